@@ -2,9 +2,11 @@
 
 import { defineConfig } from "@playwright/test";
 import { programs } from "./e2e/support/programs.ts";
+import type { Fixtures } from "./e2e/support/test.ts";
 
-export default defineConfig({
+export default defineConfig<Fixtures>({
   testDir: "e2e",
+  projects: [{ name: "toolyard" }, { name: "example", grep: /@core/, use: { backend: "example" } }],
   fullyParallel: true,
   workers: 2,
   forbidOnly: Boolean(process.env.CI),

@@ -1,8 +1,6 @@
 // The console across a restart, under a sub-path, and on someone else's backend.
 
-import { minimalBackend } from "./fixtures/minimal-backend.ts";
 import * as ui from "./support/console.ts";
-import { Guard } from "./support/guard.ts";
 import { remote, secretRef } from "./support/records.ts";
 import { expect, test } from "./support/test.ts";
 
@@ -64,43 +62,30 @@ for (const deployment of ["nginx-proxy", "nginx-static"] as const) {
   });
 }
 
-const onMinimalBackend = test.extend({
-  baseURL: async ({ upstreams }, use) => {
-    await use(new URL("/", await upstreams.serve(minimalBackend())).href);
-  },
-  guard: async ({ baseURL, page }, use) => {
-    const guard = new Guard(baseURL);
-    await guard.watch(page.context());
-    await use(guard);
-    expect(await guard.verdict(), "what the browser met").toEqual([]);
-  },
-});
+// The tests tagged `@core` show what works there. The guard fails on any call that it lacks.
+test.describe("the example backend", () => {
+  test.use({ backend: "example" });
 
-onMinimalBackend(
-  "a minimal backend needs no sign-in, and gets no other call",
-  async ({ page, upstreams }) => {
+  test("the console asks for no sign-in, and shows only what is supported", async ({
+    page,
+    upstreams,
+  }) => {
     await page.goto("./");
     await ui.link(page, "New server").click();
     const sidebar = page.getByRole("navigation", { name: "Main" });
     await expect(sidebar.getByRole("link")).toHaveText(["MCP Servers", "Settings"]);
     await expect(ui.button(page, "Sign out").or(ui.radio(page, /stdio|Script/))).toHaveCount(0);
-    await ui.field(page, "Name").fill("Loud");
-    await ui.field(page, "URL").fill(await upstreams.closedPort());
-    await ui.loadTools(page);
-    await expect(await ui.run(page, { words: "unsaved" })).toContainText("UNSAVED");
-
+    await ui.field(page, "Name").fill("Plain");
+    await ui.field(page, "URL").fill(await upstreams.sdk());
     await ui.save(page);
     await expect(page.getByRole("tab")).toHaveText(["Tools", "Overview"]);
-    await expect(await ui.run(page, { words: "saved" })).toContainText("SAVED");
-    await ui.link(page, "Edit").click();
-    await ui.field(page, "Name").fill("Louder");
-    await ui.save(page);
+    await ui.tab(page, "Overview").click();
+
+    await ui.link(sidebar, "Settings").click();
+    await expect(ui.heading(page)).toHaveText("Settings");
     await ui.link(sidebar, "MCP Servers").click();
-    await expect(ui.row(page, "Louder")).toBeVisible();
+    await expect(ui.row(page, "Plain")).toBeVisible();
     await expect(page.getByRole("checkbox").or(page.getByRole("combobox"))).toHaveCount(0);
-    await ui.link(page, "Louder").click();
-    await ui.button(page, "Delete").click();
-    await ui.button(page.getByRole("dialog"), "Delete").click();
-    await expect(page.getByRole("heading", { name: "No servers yet" })).toBeVisible();
-  },
-);
+    await expect(ui.link(page, /Import|registry/)).toHaveCount(0);
+  });
+});

@@ -176,6 +176,11 @@ test("Tab indents, and Esc then Tab moves to the next field", async ({ page }) =
 
   await page.keyboard.press("Shift+Tab");
   await expect(source(page)).toBeFocused();
+  // Someone who is only passing through changes nothing.
+  await page.keyboard.press("Tab");
+  await expect(packages(page)).toBeFocused();
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("End");
   await page.keyboard.press("Shift+Tab");
   expect(await lines(page)).toMatch(/\nx = 1 \/ 2$/);
 });

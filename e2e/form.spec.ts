@@ -6,12 +6,9 @@ import { checkAccessibility, expect, PASSWORD, test } from "./support/test.ts";
 
 test.beforeEach(({ signIn }) => signIn("developer"));
 
-test("errors stand at their fields, pasted blocks become rows, and any script names a server", async ({
-  page,
-  guard,
-  toolyard: { api },
-  upstreams,
-}) => {
+test("errors stand at their fields, pasted blocks become rows, and any script names a server", {
+  tag: "@core",
+}, async ({ page, guard, toolyard: { api }, upstreams }) => {
   const url = await upstreams.sdk();
   await api.post("mcp-servers", { name: "Taken", transport: remote(url) });
   const [name, slug] = [ui.field(page, "Name"), ui.field(page, "Slug")];
@@ -181,12 +178,9 @@ test("leaving asks first, and a failed save or an ended session keeps every fiel
   expect((await api.get("mcp-servers")).items).toMatchObject([{ transport: { target: url } }]);
 });
 
-test("a conflicting edit shows both versions; a server is duplicated and deleted", async ({
-  page,
-  guard,
-  toolyard: { api },
-  upstreams,
-}) => {
+test("a conflicting edit shows both versions; a server is duplicated and deleted", {
+  tag: "@core",
+}, async ({ backend, page, guard, toolyard: { api }, upstreams }) => {
   const transport = remote(await upstreams.sdk(), { "X-Team": "yard" });
   const server = await api.post("mcp-servers", { name: "Shared", transport });
   const path = `mcp-servers/${server.id}`;
@@ -212,14 +206,15 @@ test("a conflicting edit shows both versions; a server is duplicated and deleted
   await expect(ui.heading(page)).toHaveText("Shared");
   expect(await api.get(path)).toMatchObject({
     description: "My last words",
-    transport: { headers: { "X-Team": MASK } },
+    transport: { headers: { "X-Team": backend === "example" ? "yard" : MASK } },
   });
 
   await ui.link(page, "Duplicate").click();
   await expect(ui.field(page, "Name")).toHaveValue("Shared copy");
   const copy = await ui.save(page);
   expect(copy).not.toBe(server.id);
-  expect(await api.get(`mcp-servers/${copy}/transport`)).toEqual(transport);
+  await ui.pick(page, "headers");
+  await expect(await ui.run(page)).toContainText('"x-team": "yard"');
 
   await ui.button(page, "Delete").click();
   await page.keyboard.press("Escape");

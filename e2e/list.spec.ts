@@ -8,7 +8,7 @@ const names = (page) => page.getByRole("rowheader").getByRole("link");
 const search = (page) => page.getByRole("searchbox");
 const numbered = (number) => `Server ${String(number).padStart(2, "0")}`;
 
-/** More than a page: sixty unchecked servers, and after them a healthy and a failing one. */
+/** More than a page: sixty unchecked servers, and after them a healthy one. */
 test.beforeEach(async ({ toolyard: { api }, upstreams, signIn }) => {
   const url = await upstreams.sdk();
   const add = (name, transport, more) => api.post("mcp-servers", { name, transport, ...more });
@@ -20,18 +20,21 @@ test.beforeEach(async ({ toolyard: { api }, upstreams, signIn }) => {
     tags: ["旅行"],
   });
   await api.get(`mcp-servers/${healthy.id}/tools`);
-  const failing = await add("Zombie", stdio("no-such-command"), {});
-  await api.send("GET", `mcp-servers/${failing.id}/tools`);
   await signIn("developer");
 });
 
-test("search, filters and sort cover every record and live in the address", async ({
-  page,
-  upstreams,
-}) => {
+async function addFailing(api) {
+  const transport = stdio("no-such-command");
+  const { id } = await api.post("mcp-servers", { name: "Zombie", transport });
+  await api.send("GET", `mcp-servers/${id}/tools`);
+}
+
+test("the list scrolls on, and a search covers every record and lives in the address", {
+  tag: "@core",
+}, async ({ page, upstreams }) => {
   const requests = upstreams.requests;
   await page.goto("servers");
-  await expect(page.getByText("62 in all")).toBeVisible();
+  await expect(page.getByText("61 in all")).toBeVisible();
   await expect(page.getByRole("columnheader")).toHaveText([
     "Name",
     "Status",
@@ -44,8 +47,7 @@ test("search, filters and sort cover every record and live in the address", asyn
   await expect(names(page)).toHaveCount(50);
   await expect(ui.row(page, numbered(15))).toBeInViewport({ ratio: 1 });
   await page.mouse.wheel(0, 10_000);
-  await expect(names(page)).toHaveCount(62);
-  await expect(ui.row(page, "Zombie")).toContainText("Failing: start");
+  await expect(names(page)).toHaveCount(61);
   await expect(ui.row(page, "Travel")).toContainText(/Healthy.*\/mcp6旅行/);
   await expect(page.getByRole("table")).not.toContainText("hush");
 
@@ -64,12 +66,23 @@ test("search, filters and sort cover every record and live in the address", asyn
   await page.reload();
   await expect(search(page)).toHaveValue("book_trip");
   await expect(ui.row(page, "Travel")).toContainText("book_trip");
+  expect(upstreams.requests, "requests to the listed servers").toBe(requests);
+});
 
+test("filters and sort cover every record and live in the address", async ({
+  page,
+  toolyard: { api },
+  upstreams,
+}) => {
+  await addFailing(api);
+  const requests = upstreams.requests;
+  await page.goto("servers?q=book_trip");
   await ui.select(page, "Status").selectOption("Failing");
   await ui.link(page, "Clear search and filters").click();
   await expect(search(page)).toHaveValue("");
   await ui.select(page, "Status").selectOption("Failing");
   await expect(names(page)).toHaveText(["Zombie"]);
+  await expect(ui.row(page, "Zombie")).toContainText("Failing: start");
   await ui.select(page, "Status").selectOption("Any status");
   await ui.select(page, "Transport").selectOption("Streamable HTTP");
   await expect(page.getByText("61 in all")).toBeVisible();
@@ -96,6 +109,7 @@ test("servers are changed in bulk, and the palette jumps to what is left", async
   page,
   toolyard: { api },
 }) => {
+  await addFailing(api);
   const count = async (query) => (await api.get(`mcp-servers?${query}`)).total;
   const bar = ui.region(page, "Selected servers");
   await page.goto("servers?q=server+0");

@@ -62,7 +62,10 @@ test("a viewer reads status and known tools, and gets no value, action or call",
   ]) {
     await ui.link(page, name).click();
     await expect(page.getByRole("tabpanel")).toContainText(known);
-    await expect(page.getByRole("tab")).toHaveText(["Tools", "Access", "Activity", "Overview"]);
+    const tabs = ["Tools", "Changes", "Access", "Activity", "Overview"];
+    await expect(page.getByRole("tab")).toHaveText(tabs);
+    await ui.tab(page, "Changes").click();
+    await expect(page.getByRole("tabpanel")).toContainText(/No changes to review|not listed its/);
     const actions = ui.button(page, /^(Run|Delete)$/).or(ui.link(page, /^(Edit|Duplicate)$/));
     await expect(actions).toHaveCount(0);
     await ui.tab(page, "Overview").click();

@@ -48,7 +48,8 @@ for (const { deployment, base, encodings } of DEPLOYMENTS) {
       await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
 
       const folder = await assetsFolder(request);
-      const files = loaded.filter((url) => !url.startsWith("api/v1/")).sort();
+      // A release asks for the rest of its code once the page is shown.
+      const files = loaded.filter((url) => !/^api\/v1\/|split_deferred/.test(url)).sort();
       expect(files).toEqual(["", ...Object.keys(FIRST_LOAD).map((name) => folder + name)]);
     });
 

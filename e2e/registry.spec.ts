@@ -1,19 +1,11 @@
 // From a search of the registry to a saved server.
 
 import type { Page } from "@playwright/test";
-import { type Entry, Registry } from "./fixtures/registry.ts";
+import type { Entry } from "./fixtures/registry.ts";
 import { button, field, group, loadTools, runTool, save, select } from "./support/console.ts";
 import { secretRef, stdio } from "./support/records.ts";
-import { test as base, checkAccessibility, expect } from "./support/test.ts";
-
-const test = base.extend<{ registry: Registry }>({
-  registry: async ({ upstreams }, use) => {
-    const registry = new Registry();
-    registry.url = new URL(await upstreams.serve(registry.listener)).origin;
-    await use(registry);
-  },
-  settings: ({ registry }, use) => use({ TOOLYARD_REGISTRY_URL: registry.url }),
-});
+import { checkAccessibility, expect } from "./support/test.ts";
+import { test } from "./support/with-registry.ts";
 
 const TOKEN = "tok-4f9a1c7e2b8d";
 const EVERYTHING = {

@@ -117,6 +117,10 @@ test("a form completes, marks, moves and masks credentials", async ({
   await expect(await ui.runTool(page, "headers")).toContainText('"x-team": "yard"');
   await ui.button(page, "Reveal values").click();
   await expect(value(3)).toHaveValue("yard");
+  const stale = page.getByText("this list may be out of date");
+  await expect(stale).toBeHidden();
+  await value(3).fill("another yard");
+  await expect(stale).toBeVisible();
   await expect(value(2)).toHaveValue(moved);
 
   await ui.radio(page, "stdio").check();

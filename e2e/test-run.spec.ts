@@ -18,10 +18,9 @@ test.beforeEach(async ({ page, signIn }) => {
   await page.goto("servers/new");
 });
 
-test("arguments start as nulls, only an object runs, and the panel follows the form", async ({
-  page,
-  upstreams,
-}) => {
+test("arguments start as nulls, only an object runs, and the panel follows the form", {
+  tag: "@core",
+}, async ({ page, upstreams }) => {
   const panel = ui.testRun(page);
   await expect(panel).toContainText("calls are real");
   await ui.button(page, "Load tools").click();
@@ -80,14 +79,22 @@ test("arguments start as nulls, only an object runs, and the panel follows the f
   await expect(panel.getByRole("alert")).toHaveCount(0);
   await expect(stale, "the list is still that of the earlier URL").toBeVisible();
 
-  let isAnswering = true;
+  let isAnswering = false;
   const unanswered = [];
   const stalling = await upstreams.serve((request, response) =>
     isAnswering || request.method !== "POST"
       ? echoDigits(request, response)
       : unanswered.push(response),
   );
-  await load(page, stalling);
+  await ui.field(page, "URL").fill(stalling);
+  await ui.button(page, "Load tools").click();
+  await expect.poll(() => unanswered.length).toBe(1);
+  await ui.button(panel, "Cancel").click();
+  isAnswering = true;
+  await ui.loadTools(page);
+  const handshake = unanswered.pop();
+  await expect.poll(() => handshake.closed, "a new try ends the one that hangs").toBe(true);
+
   isAnswering = false;
   await ui.button(page, "Run").click();
   await expect.poll(() => unanswered.length).toBe(1);

@@ -28,7 +28,7 @@ async function openedBy(page: Page, press: () => Promise<void>): Promise<Page> {
 }
 
 async function allow(provider: Page, person: string): Promise<void> {
-  await field(provider, "Name").fill(person);
+  await field(provider, "Login").fill(person);
   await provider.keyboard.press("Enter").catch((error) => {
     if (!provider.isClosed()) throw error;
   });

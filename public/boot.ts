@@ -1,6 +1,9 @@
 // Starts the console's wasm, which the page has already begun to download.
 
 import start from "console-app";
+import { callEarly } from "./early.ts";
+
+callEarly();
 
 start({ module_or_path: new URL("console.wasm", import.meta.url) }).catch((error: unknown) => {
   // The console's own translations are in the module that failed.

@@ -44,6 +44,21 @@ pub fn focus_soon(id: String) {
     request_animation_frame(move || document().get_element_by_id(&id).iter().for_each(focus));
 }
 
+/// Call it before a part is drawn anew. If that takes the focused control away, the focus goes to
+/// the dialog, tab panel or page that was around it.
+pub fn keep_focus() {
+    let Some(focused) = find("main :focus") else { return };
+    let around = focused.closest("dialog, [role=tabpanel]").ok().flatten();
+    request_animation_frame(move || restore_focus(around));
+}
+
+/// If nothing has the focus, gives it to `element`, or to the page when that has gone too.
+pub fn restore_focus(element: Option<Element>) {
+    if document().active_element().is_none_or(|now| now.tag_name() == "BODY") {
+        element.filter(|element| element.is_connected()).or_else(|| find("main")).inspect(focus);
+    }
+}
+
 /// Focuses the first field marked invalid inside the element with this id; false if there is none.
 pub fn focus_first_invalid(id: &str) -> bool {
     let Some(field) = find(&format!("#{id} [aria-invalid='true']")) else { return false };

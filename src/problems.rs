@@ -39,6 +39,10 @@ pub fn describe(problem: &Problem) -> String {
             Text("Someone else saved this first.", "他のユーザーが先に保存しました。")
         }
         ProblemCode::InUse => Text("This is still in use by:", "次の項目で使用中です:"),
+        ProblemCode::WidensAccess => Text(
+            "This would widen access, which has to be confirmed.",
+            "アクセスが広がるため、確認が必要です。",
+        ),
         ProblemCode::LastAdmin => Text(
             "At least one admin must remain able to sign in.",
             "サインインできる管理者が少なくとも 1 人必要です。",
@@ -63,6 +67,10 @@ pub fn describe(problem: &Problem) -> String {
             "The identity provider cannot be reached. The backend's log has the cause.",
             "ID プロバイダーに接続できません。原因はバックエンドのログにあります。",
         ),
+        ProblemCode::StorageFull => Text(
+            "Nothing was saved, because the backend's disk is full. Ask its operator to make room, then try again.",
+            "バックエンドのディスクに空きがないため、保存されませんでした。運用担当者に空き容量の確保を依頼してから、再試行してください。",
+        ),
         ProblemCode::Internal => {
             Text("The backend failed. {}", "バックエンドでエラーが発生しました。{}")
         }
@@ -75,7 +83,11 @@ pub fn describe(problem: &Problem) -> String {
             "バックエンドから予期しない応答がありました: {}",
         ),
     };
-    text.with(&problem.detail)
+    let mut text = text.with(&problem.detail);
+    if let Some(id) = &problem.request_id {
+        text += &Text(" (Request ID: {})", "（リクエスト ID: {}）").with(id);
+    }
+    text
 }
 
 pub fn describe_field(error: &FieldError) -> String {

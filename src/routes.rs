@@ -70,6 +70,11 @@ impl Route {
         pathname.strip_prefix(page::base_path()).map_or(Self::NotFound, Self::parse)
     }
 
+    /// The one in the address bar. It is not reactive.
+    pub fn current() -> Self {
+        Self::at(&leptos::prelude::window().location().pathname().unwrap_or_default())
+    }
+
     /// The address, with the console's base.
     pub fn href(&self) -> String {
         let server = |id: &str, rest: &str| format!("servers/{}{rest}", Url::escape(id));

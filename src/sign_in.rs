@@ -90,7 +90,7 @@ fn credentials_form(setup_token: Option<String>) -> AnyView {
                 }
                 None => client::submit::<SignIn>(&(), Credentials { username, password }).await?,
             };
-            if Route::at(&window().location().pathname().unwrap_or_default()) == Route::Setup {
+            if Route::current() == Route::Setup {
                 navigation::replace(&Route::Servers.href());
             }
             backend::set_session(session);

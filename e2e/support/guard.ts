@@ -11,6 +11,9 @@ interface Expectation {
 /** What a request gets, directly or from nginx, while the backend is down. */
 const OUTAGE = /^(request failed|HTTP 502) /;
 
+/** A page asks for status by itself, so it may do so just after a session or a server has ended. */
+const LATE_POLL = /^HTTP 40[14] GET \S+\/(status|status-changes\?since=\d+)$/;
+
 export class Guard {
   readonly #origin: string;
   readonly #contexts: BrowserContext[] = [];
@@ -85,6 +88,7 @@ export class Guard {
       if (page.url() !== "about:blank") this.#findings.push(...(await accessibilityFindings(page)));
     }
     const isDeclared = (finding: string) =>
+      LATE_POLL.test(finding) ||
       (this.#outageAllowed && OUTAGE.test(finding)) ||
       this.#expected.some(({ matches }) => matches(finding));
     const missing = this.#expected.filter(({ matches }) => !this.#findings.some(matches));

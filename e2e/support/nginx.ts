@@ -1,24 +1,47 @@
-// Runs nginx with one of the files in deploy/, included the way docs/deployment.md shows.
+// Runs nginx with one of the files in deploy/, included the way the docs show.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Child } from "./child.ts";
 import { HOST } from "./loopback.ts";
 import { programs, root } from "./programs.ts";
 
-export type NginxSetUp = "nginx-proxy" | "nginx-static";
+export type NginxSetUp = "nginx-proxy" | "nginx-static" | "nginx-replicas";
 
-/** Where both files put the console. */
+/** Where the files put the console. */
 export const SUB_PATH = "/tools/mcp/";
 
 interface Options {
   setUp: NginxSetUp;
   folder: string;
   port: number;
-  backendPort: number;
+  backendPorts: number[];
 }
 
-export function startNginx({ setUp, folder, port, backendPort }: Options): Child {
+/** What goes into the `http` block. */
+function site({ setUp, port, backendPorts }: Options): string {
+  const file = `${root}/deploy/${setUp}.conf`;
+  const listen = `listen ${HOST}:${port};`;
+  if (setUp === "nginx-replicas") {
+    const address = (_: string, number: string) => `${HOST}:${backendPorts[Number(number) - 1]}`;
+    const text = readFileSync(file, "utf8")
+      .replace(/10\.0\.0\.(\d):8720/g, address)
+      .replace(/# Your listen.*/, listen);
+    const servers = [...text.matchAll(/^\s*server (\S+:\d+)/gm)].map(([, server]) => server);
+    const isLocal = servers.every((server) => server?.startsWith(`${HOST}:`));
+    if (!isLocal || !text.includes(listen)) throw new Error(`${file} has other example addresses.`);
+    return text;
+  }
+  return `upstream toolyard { server ${HOST}:${backendPorts[0]}; }
+      server {
+        ${listen}
+        set $toolyard_dist "${root}/dist";
+        include "${file}";
+      }`;
+}
+
+export function startNginx(options: Options): Child {
+  const { folder } = options;
   const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
   mkdirSync(folder);
   writeFileSync(
@@ -32,12 +55,7 @@ export function startNginx({ setUp, folder, port, backendPort }: Options): Child
     http {
       access_log off;
       ${scratch.map((name) => `${name}_temp_path ${name};`).join("\n")}
-      upstream toolyard { server ${HOST}:${backendPort}; }
-      server {
-        listen ${HOST}:${port};
-        set $toolyard_dist "${root}/dist";
-        include "${root}/deploy/${setUp}.conf";
-      }
+      ${site(options)}
     }`,
   );
   return new Child(programs.nginx, ["-e", "stderr", "-p", folder, "-c", "nginx.conf"]);

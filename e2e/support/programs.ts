@@ -24,3 +24,6 @@ export const programs = {
   openssl: find("OPENSSL_BIN", "openssl"),
   toolyard: path.resolve(root, process.env.TOOLYARD_BIN ?? "target/debug/toolyard"),
 };
+
+/** Finds PostgreSQL itself, and says so when there is none. */
+export const postgresScript = path.join(root, "crates/testing/postgres.sh");

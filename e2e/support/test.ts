@@ -2,6 +2,7 @@
 
 import { test as base, expect } from "@playwright/test";
 import { Upstreams } from "../fixtures/upstreams.ts";
+import { ExampleBackend } from "./example-backend.ts";
 import { Guard } from "./guard.ts";
 import { type Deployment, type Role, type Settings, Toolyard } from "./toolyard.ts";
 
@@ -9,7 +10,9 @@ export { checkAccessibility } from "./accessibility.ts";
 export { PASSWORD } from "./toolyard.ts";
 export { expect };
 
-interface Fixtures {
+export interface Fixtures {
+  /** Which backend `toolyard` is. The `example` project sets it, for the tests tagged `@core`. */
+  backend: "toolyard" | "example";
   /** How the console is served. Set it with `test.use`. */
   deployment: Deployment;
   /** More environment variables for the backend. Set them with `test.use`. */
@@ -22,12 +25,13 @@ interface Fixtures {
 }
 
 export const test = base.extend<Fixtures>({
+  backend: ["toolyard", { option: true }],
   deployment: ["direct", { option: true }],
   settings: [{}, { option: true }],
 
   // Asking for `upstreams` makes them outlive the backend that is connected to them.
-  toolyard: async ({ deployment, settings, upstreams: _ }, use, testInfo) => {
-    const toolyard = new Toolyard();
+  toolyard: async ({ backend, deployment, settings, upstreams: _ }, use, testInfo) => {
+    const toolyard: Toolyard = backend === "example" ? new ExampleBackend() : new Toolyard();
     try {
       await toolyard.start(deployment, settings);
       await use(toolyard);

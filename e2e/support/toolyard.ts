@@ -1,4 +1,4 @@
-// The real backend, with its own data folder, by itself or behind nginx.
+// The real backend, with its own data folder, by itself or behind nginx, or as two replicas.
 
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -9,11 +9,15 @@ import { Api } from "./api.ts";
 import { Child } from "./child.ts";
 import { HOST, unusedPort } from "./loopback.ts";
 import { NGINX_READY, type NginxSetUp, SUB_PATH, startNginx } from "./nginx.ts";
+import { Postgres } from "./postgres.ts";
 import { programs } from "./programs.ts";
 
 export type Deployment = "direct" | NginxSetUp;
 export type Role = "viewer" | "developer" | "admin";
 export type Settings = Record<string, string>;
+
+/** As deploy/nginx-replicas.conf names them. A backend that is alone counts as the first. */
+type Replica = "a" | "b";
 
 export const PASSWORD = "correct horse battery";
 
@@ -24,9 +28,13 @@ export class Toolyard {
   readonly #folder = mkdtempSync(path.join(tmpdir(), "toolyard-e2e-"));
   readonly dataDir = path.join(this.#folder, "data");
   #settings: Settings = {};
-  /** Every process so far. The last backend among them is `#backend`. */
+  /** What each backend has besides. */
+  readonly #ownSettings = new Map<Replica, Settings>([["a", {}]]);
+  /** Every process so far. */
   readonly #children: Child[] = [];
-  #backend: Child | undefined;
+  readonly #backends = new Map<Replica, Child>();
+  /** The replicas' database. */
+  postgres: Postgres | undefined;
 
   /** The REST API, with an admin's rights. */
   get api(): Api {
@@ -48,23 +56,44 @@ export class Toolyard {
       TOOLYARD_GOOGLE_TOKEN_URL: nowhere,
       ...settings,
     };
+    if (deployment === "nginx-replicas") await this.#prepareReplicas();
     if (deployment !== "direct") await this.#startNginx(deployment);
-    this.url = (await this.#startBackend()).replace(/\/?$/, "/");
+    this.url = (await this.#startAll()).replace(/\/?$/, "/");
     // A restart keeps the address, so that open pages carry on.
     if (deployment === "direct") this.#settings.TOOLYARD_LISTEN = new URL(this.url).host;
   }
 
   /** Stops the backend and starts it again on the same data, with any settings changed. */
   async restart(options: { settings?: Settings; signal?: NodeJS.Signals } = {}): Promise<void> {
-    await this.#backend?.stop(options.signal);
+    await Promise.all([...this.#backends.values()].map((child) => child.stop(options.signal)));
     Object.assign(this.#settings, options.settings);
-    await this.#startBackend();
+    await this.#startAll();
+  }
+
+  async stopReplica(name: Replica, signal?: NodeJS.Signals): Promise<void> {
+    await this.#backends.get(name)?.stop(signal);
+  }
+
+  /** Gives the address that it prints. */
+  startReplica(name: Replica): Promise<string> {
+    // A developer's own settings, such as a database address, must never reach a test.
+    const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("TOOLYARD_"));
+    const env = {
+      ...Object.fromEntries(inherited),
+      ...this.#settings,
+      ...this.#ownSettings.get(name),
+    };
+    const backend = new Child(programs.toolyard, ["serve"], { cwd: this.#folder, env });
+    this.#backends.set(name, backend);
+    this.#children.push(backend);
+    return backend.printed(/Toolyard is ready at (\S+)\s/);
   }
 
   /** The link that makes the first admin, which is printed while there are no users. */
   async setupLink(): Promise<string> {
-    if (!this.#backend) throw new Error("The backend has not been started.");
-    return this.#backend.printed(/(http\S+\/setup#\S+)\s/);
+    const backend = this.#backends.get("a");
+    if (!backend) throw new Error("The backend has not been started.");
+    return backend.printed(/(http\S+\/setup#\S+)\s/);
   }
 
   /** Signs a browser in as the user who is named after `role`, adding that user if need be. */
@@ -85,27 +114,37 @@ export class Toolyard {
     try {
       await Promise.all(this.#children.map((child) => child.stop()));
     } finally {
+      await this.postgres?.dispose();
       rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
     }
   }
 
+  async #prepareReplicas(): Promise<void> {
+    this.postgres = await Postgres.start();
+    this.#settings.TOOLYARD_DATABASE_URL = this.postgres.url;
+    this.#settings.TOOLYARD_MASTER_KEY ??= randomUUID();
+    this.#ownSettings.set("a", { TOOLYARD_REPLICA: "a" });
+    this.#ownSettings.set("b", { TOOLYARD_REPLICA: "b", TOOLYARD_DATA_DIR: `${this.dataDir}-b` });
+  }
+
   async #startNginx(setUp: NginxSetUp): Promise<void> {
     // Each must know the other's port before it starts.
-    const [port, backendPort] = await Promise.all([unusedPort(), unusedPort()]);
-    this.#settings.TOOLYARD_LISTEN = `${HOST}:${backendPort}`;
+    const port = await unusedPort();
+    const backendPorts = [];
+    for (const settings of this.#ownSettings.values()) {
+      backendPorts.push(await unusedPort());
+      settings.TOOLYARD_LISTEN = `${HOST}:${backendPorts.at(-1)}`;
+    }
     this.#settings.TOOLYARD_PUBLIC_URL = `http://${HOST}:${port}${SUB_PATH}`;
     const folder = path.join(this.#folder, "nginx");
-    const nginx = startNginx({ setUp, folder, port, backendPort });
+    const nginx = startNginx({ setUp, folder, port, backendPorts });
     this.#children.push(nginx);
     await nginx.printed(NGINX_READY);
   }
 
-  #startBackend(): Promise<string> {
-    // A developer's own settings, such as a database address, must never reach a test.
-    const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("TOOLYARD_"));
-    const env = { ...Object.fromEntries(inherited), ...this.#settings };
-    this.#backend = new Child(programs.toolyard, ["serve"], { cwd: this.#folder, env });
-    this.#children.push(this.#backend);
-    return this.#backend.printed(/Toolyard is ready at (\S+)\s/);
+  async #startAll(): Promise<string> {
+    const names = [...this.#ownSettings.keys()];
+    const [url = ""] = await Promise.all(names.map((name) => this.startReplica(name)));
+    return url;
   }
 }

@@ -13,7 +13,7 @@ use crate::ui::{self, Badge, Button, Code, Dialog, Handler, Icon, Tone};
 use crate::{backend, client, time};
 
 texts! {
-    TIME = "Time", "時刻";
+    WHEN = "When", "日時";
     CALLER = "Caller", "呼び出し元";
     ENDPOINT = "Endpoint", "エンドポイント";
     TOOL = "Tool", "ツール";
@@ -28,7 +28,7 @@ texts! {
     NOT_KEPT = "Arguments and results are not kept for this endpoint. An admin can turn that on under its Access tab.", "このエンドポイントの引数と結果は保存されていません。管理者が「アクセス」タブでオンにできます。";
 }
 
-pub const COLUMNS: [Text; 6] = [t::TIME, t::CALLER, t::ENDPOINT, t::TOOL, t::OUTCOME, t::DURATION];
+pub const COLUMNS: [Text; 6] = [t::WHEN, t::CALLER, t::ENDPOINT, t::TOOL, t::OUTCOME, t::DURATION];
 
 pub fn outcome_name(outcome: CallOutcome) -> Text {
     match outcome {
@@ -88,7 +88,7 @@ pub fn row(entry: ActivityEntry, opened: RwSignal<Option<ActivityEntry>>) -> Any
             <td>{caller(&entry)}</td>
             <td><code>{entry.endpoint.clone()}</code></td>
             <td>{what} " " {ask_link(&entry)}</td>
-            <td>{outcome(&entry)} " " <span class="hint">{entry.reason.clone()}</span></td>
+            <td>{outcome(&entry)} " " <span class="hint" lang="en">{entry.reason.clone()}</span></td>
             <td>{time::fine_duration(entry.duration_ms)}</td>
         </tr>
     }
@@ -100,7 +100,7 @@ pub fn dialog(entry: ActivityEntry, on_close: impl Into<Handler>) -> AnyView {
         (!text.is_empty()).then(|| view! { <code>{text.clone()}</code> }.into_any())
     };
     let facts = [
-        (t::TIME, Some(time::exact(&entry.at).into_any())),
+        (t::WHEN, Some(time::exact(&entry.at).into_any())),
         (t::CALLER, Some(caller(&entry))),
         (t::ENDPOINT, code(&entry.endpoint)),
         (t::METHOD, code(&entry.method)),

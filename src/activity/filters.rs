@@ -40,6 +40,15 @@ pub fn from_address() -> Memo<ActivityQuery> {
     })
 }
 
+pub fn period_select(
+    current: impl Fn() -> Option<Period> + Send + Sync + 'static,
+    on_pick: impl Fn(Option<Period>) + Send + Sync + 'static,
+) -> AnyView {
+    let periods =
+        [(None, t::ANY_TIME)].into_iter().chain(PERIODS.map(|(period, name)| (Some(period), name)));
+    view! { <Select label=t::PERIOD choice=Choice::new(periods, current, on_pick) /> }.into_any()
+}
+
 pub fn view(query: Memo<ActivityQuery>) -> AnyView {
     let change = move |edit: &dyn Fn(&mut ActivityQuery)| {
         let mut query = query.get_untracked();
@@ -68,10 +77,7 @@ pub fn view(query: Memo<ActivityQuery>) -> AnyView {
         move || query.read().outcome,
         move |outcome| change(&|query| query.outcome = outcome),
     );
-    let periods =
-        [(None, t::ANY_TIME)].into_iter().chain(PERIODS.map(|(period, name)| (Some(period), name)));
-    let period = Choice::new(
-        periods,
+    let period = period_select(
         move || query.read().period,
         move |period| change(&|query| query.period = period),
     );
@@ -86,7 +92,7 @@ pub fn view(query: Memo<ActivityQuery>) -> AnyView {
         {text(words::CALLER, |query| &mut query.caller)}
         {text(words::TOOL, |query| &mut query.tool)}
         <Select label=words::OUTCOME choice=outcome />
-        <Select label=t::PERIOD choice=period />
+        {period}
         {ask}
     }
     .into_any()

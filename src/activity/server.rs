@@ -17,7 +17,7 @@ const REDRAW: Duration = Duration::from_secs(10);
 texts! {
     LOG = "Recent log", "最近のログ";
     NO_LOG = "This server has written nothing since the backend started.", "バックエンドの起動以降、このサーバーの出力はありません。";
-    REFRESH = "Refresh", "更新";
+    REFRESH = "Refresh", "再読み込み";
 }
 
 #[component]

@@ -96,7 +96,7 @@ pub fn ActivityTable(scope: Scope) -> impl IntoView {
     };
     view! {
         <div class="toolbar">
-            {has_filters.then(|| filters::view(query))}
+            {if has_filters { filters::view(query).into_any() } else { view! { <h2>{super::t::CALLS}</h2> }.into_any() }}
             <span class="count"><Checkbox label=t::LIVE checked=is_live on_change=move |now| is_live.set(now) /></span>
         </div>
         {move || Some(facts.get().0).filter(|dropped| *dropped > 0).map(|dropped| view! { <Notice tone=Tone::Warning><p>{t::DROPPED.with(dropped)}</p></Notice> })}

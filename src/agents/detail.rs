@@ -2,16 +2,15 @@
 
 use leptos::prelude::*;
 use toolyard_api::endpoint::{DeleteAgent, GetAgent};
-use toolyard_api::{Agent, Feature};
+use toolyard_api::{Agent, RecordKind, RecordLink};
 
 use super::trial::TryPanel;
-use super::{list_crumb, t as words, toolset_link};
-use crate::activity::{ActivityTable, Scope};
-use crate::endpoints::{AccessTab, ConnectButton, public_badge};
+use super::{t as words, toolset_link};
+use crate::backend;
+use crate::endpoints::RecordFrame;
 use crate::i18n::common;
 use crate::routes::Route;
-use crate::ui::{self, LinkButton, PageHeader, Tabs};
-use crate::{backend, navigation};
+use crate::ui::{self};
 
 texts! {
     OVERVIEW = "Overview", "概要";
@@ -24,30 +23,17 @@ pub fn AgentPage(id: String) -> impl IntoView {
 }
 
 fn page(agent: Agent) -> AnyView {
-    let Agent { id, name, slug, description, .. } = agent.clone();
-    let mut tabs = vec![("", t::OVERVIEW), ("access", common::ACCESS)];
-    tabs.extend(backend::offers(Feature::Activity).then_some(("activity", common::ACTIVITY)));
-    let (tab, choice) = navigation::tabs(Route::Agent(id.clone()), tabs);
-    let is_public = RwSignal::new(agent.access.public);
-    let status = (ui::off_badge(agent.enabled), move || public_badge(is_public.get())).into_any();
-    let actions = backend::can_write().then(|| {
-        let delete = ui::delete_button::<DeleteAgent>(&id, &name, t::DELETE_BODY, Route::Agents);
-        view! { {delete} <LinkButton label=common::EDIT href=Route::EditAgent(id.clone()).href() /> }
-    });
-    let connect = view! { <ConnectButton id=id.clone() /> };
-    let subtitle =
-        view! { <p class="subtitle"><code>{slug.clone()}</code> <span>{description}</span></p> };
-    let panel = move || match tab.get() {
-        "access" => view! { <AccessTab id=id.clone() is_public /> }.into_any(),
-        "activity" => view! { <ActivityTable scope=Scope::Endpoint(slug.clone()) /> }.into_any(),
-        _ => overview(agent.clone()),
+    let Agent { id, name, slug, description, enabled, access, .. } = agent.clone();
+    let frame = RecordFrame {
+        delete_button: ui::delete_button::<DeleteAgent>(&id, &name, t::DELETE_BODY, Route::Agents),
+        edit: Route::EditAgent(id.clone()),
+        record: RecordLink { kind: RecordKind::Agent, id, name },
+        slug,
+        description,
+        enabled,
+        public: access.public,
     };
-    view! {
-        <PageHeader title=name crumbs=vec![list_crumb()] status>{actions} {connect}</PageHeader>
-        {subtitle}
-        <Tabs label=common::SECTIONS choice>{panel}</Tabs>
-    }
-    .into_any()
+    frame.view(t::OVERVIEW, Box::new(move || overview(agent.clone())))
 }
 
 fn overview(agent: Agent) -> AnyView {

@@ -38,7 +38,7 @@ pub fn AgentListPage() -> impl IntoView {
     };
     let create = || view! { <LinkButton label=common::NEW_AGENT href=Route::NewAgent.href() look=Look::Primary icon=Icon::PLUS /> };
     view! {
-        <PageHeader title=common::AGENTS>{backend::can_write().then(create)}</PageHeader>
+        <PageHeader title=common::AGENTS>{ui::deleted_link("agent")} {backend::can_write().then(create)}</PageHeader>
         {ui::loaded(agents, table)}
     }
 }

@@ -25,7 +25,7 @@ texts! {
     TOOLSET = "Toolset", "ツールセット";
     NONE = "None", "なし";
     STEPS = "Step limit", "ステップ数の上限";
-    SECONDS = "Time limit (s)", "制限時間（秒）";
+    SECONDS = "Time limit (seconds)", "制限時間（秒）";
     TOKENS = "Token limit", "トークン数の上限";
     MCP_DESCRIPTION = "MCP description", "MCP の説明";
     TOOL_DESCRIPTION = "Tool description", "ツールの説明";

@@ -9,7 +9,7 @@ use crate::ui::{Button, Choice, Control, Disclosure, Field, FormState, Look, Sel
 texts! {
     MORE = "Optional settings ({})", "任意の設定（{} 件）";
     CHOOSE = "Choose…", "選択してください";
-    UNSET = "Not set", "指定しない";
+    UNSET = "Not set", "未指定";
     SUGGESTED = "Suggested: {}", "推奨値: {}";
     STORED = "Stored as a secret.", "シークレットとして保存されます。";
     REPEATED = "One on each line.", "1 行に 1 つ入力します。";

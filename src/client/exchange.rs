@@ -9,11 +9,13 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortController, ReadableStreamDefaultReader};
 
-use super::{Outcome, expiry, unreadable};
+use super::{Outcome, early, expiry, unreadable};
 use crate::json::Json;
 use crate::{backend, page};
 
 const NOTHING: &str = "null";
+/// How [`Progress::Done`] begins when it is written without spaces.
+const DONE: &str = r#"{"done":"#;
 
 pub struct Call<'a> {
     pub spec: Spec,
@@ -28,6 +30,11 @@ pub struct Call<'a> {
 impl Call<'_> {
     /// Gives the reply as JSON text.
     pub async fn run(&self) -> Outcome<String> {
+        if self.spec.method == Method::Get
+            && let Some(reply) = early::reply(&self.url()).await
+        {
+            return Ok(reply);
+        }
         loop {
             match self.attempt().await {
                 // A call refused at the door has not run, so it is safe to make again.
@@ -108,29 +115,31 @@ pub fn query_string(json: &str) -> String {
 async fn read_progress(response: &Response, on_log: &dyn Fn(LogLine)) -> Outcome<String> {
     let body = response.body().ok_or_else(|| no_answer(()))?;
     let reader: ReadableStreamDefaultReader = body.get_reader().unchecked_into();
-    let mut line = Vec::new();
+    let mut pending = Vec::new();
     let mut outcome = Err(no_answer(()));
     loop {
         let step = JsFuture::from(reader.read()).await.map_err(no_answer)?;
         let chunk = Reflect::get(&step, &"value".into()).map_err(no_answer)?;
         let Some(chunk) = chunk.dyn_ref::<Uint8Array>() else { return outcome };
-        for piece in chunk.to_vec().split_inclusive(|byte| *byte == b'\n') {
-            line.extend_from_slice(piece);
-            if !piece.ends_with(b"\n") {
-                continue;
-            }
-            match String::from_utf8_lossy(&line).trim() {
-                "" => {}
-                text => {
-                    match serde_json::from_str::<Progress<RawJson>>(text).map_err(unreadable)? {
-                        Progress::Log(entry) => on_log(entry),
-                        Progress::Done(reply) => outcome = Ok(Box::<str>::from(reply).into()),
-                        Progress::Problem(problem) => outcome = Err(problem),
-                    }
+        let chunk = chunk.to_vec();
+        pending.extend_from_slice(&chunk);
+        if !chunk.contains(&b'\n') {
+            continue;
+        }
+        let end = pending.iter().rposition(|byte| *byte == b'\n').unwrap_or_default();
+        for line in str::from_utf8(&pending[..end]).map_err(unreadable)?.lines().map(str::trim) {
+            // A reply can have megabytes, and is read by whoever asked for it.
+            if let Some(reply) = line.strip_prefix(DONE).and_then(|rest| rest.strip_suffix('}')) {
+                outcome = Ok(reply.to_owned());
+            } else if !line.is_empty() {
+                match serde_json::from_str::<Progress<RawJson>>(line).map_err(unreadable)? {
+                    Progress::Log(entry) => on_log(entry),
+                    Progress::Done(reply) => outcome = Ok(Box::<str>::from(reply).into()),
+                    Progress::Problem(problem) => outcome = Err(problem),
                 }
             }
-            line.clear();
         }
+        pending.drain(..=end);
     }
 }
 

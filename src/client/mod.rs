@@ -1,5 +1,6 @@
 //! The typed REST client: the only code that knows about HTTP.
 
+mod early;
 mod exchange;
 mod expiry;
 
@@ -49,7 +50,7 @@ async fn call<E: Endpoint>(
     serde_json::from_str(&reply).map_err(unreadable)
 }
 
-fn unreadable(error: serde_json::Error) -> Box<Problem> {
+fn unreadable(error: impl ToString) -> Box<Problem> {
     Problem::new(ProblemCode::Unknown, error.to_string()).into()
 }
 

@@ -15,6 +15,7 @@ use crate::ui::{self, Button, Checkbox, Code, Form, FormState, Look, Notice, Ton
 use crate::{backend, client, navigation};
 
 texts! {
+    ADDRESS = "Address for clients", "クライアント用のアドレス";
     WAYS_IN = "Ways in", "アクセス方法";
     API_KEYS_HINT = "A key that is scoped to this endpoint, sent as a Bearer token or as X-API-Key.", "このエンドポイント用のキーを、Bearer トークンまたは X-API-Key として送信します。";
     OAUTH = "OAuth", "OAuth";
@@ -132,7 +133,7 @@ fn settings(endpoint: McpEndpoint, is_public: RwSignal<bool>) -> AnyView {
     view! {
         <section class="section readable">
             <Form form on_submit=submit>
-                <Code label=super::t::ENDPOINT text=url />
+                <fieldset class="field"><legend>{t::ADDRESS}</legend><Code label=super::t::ENDPOINT text=url /></fieldset>
                 <fieldset class="field" disabled=!backend::can_write()><legend>{t::WAYS_IN}</legend>{ways}</fieldset>
                 {move || warning.get().map(|text| view! { <Notice tone=Tone::Warning><p>{text}</p></Notice> })}
                 {rule}

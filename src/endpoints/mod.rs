@@ -4,6 +4,7 @@ mod access;
 mod authorizer;
 mod connect;
 mod oauth;
+mod page;
 mod snippets;
 mod token_check;
 
@@ -12,6 +13,7 @@ use leptos::prelude::*;
 use crate::ui::{Badge, Icon, Tone};
 pub use access::AccessTab;
 pub use connect::ConnectButton;
+pub use page::RecordFrame;
 
 texts! {
     PUBLIC = "Public", "公開";

@@ -18,9 +18,9 @@ texts! {
     OUTSIDE_HINT = "Clients get their tokens from the provider, which must let them register.", "クライアントはプロバイダーからトークンを取得します。プロバイダーがクライアント登録を許可している必要があります。";
     ROLES = "Roles that may connect", "接続できるロール";
     GUESTS = "Anyone with no role", "ロールのない人";
-    USERS = "People who may connect", "接続できる人";
+    USERS = "People who may connect", "接続できるユーザー";
     WHO = "Who gets in", "許可する対象";
-    CHOOSE = "Choose…", "選択…";
+    CHOOSE = "Choose…", "選択してください";
     PEOPLE = "Named people", "指定した人";
     AUTHORIZER = "Whoever the authorizer allows", "オーソライザーが許可した人";
     EVERYONE = "Everyone the provider knows", "プロバイダーの全員";

@@ -1,5 +1,7 @@
 //! The table of API keys, with what can be done to each.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use toolyard_api::endpoint::{DeleteApiKey, ListApiKeys, RotateApiKey};
 use toolyard_api::{ApiKey, ApiKeyList, EndpointLink, RecordLink, Role};
@@ -9,7 +11,7 @@ use crate::endpoints::public_badge;
 use crate::i18n::{Text, common};
 use crate::load::Load;
 use crate::ui::credential::{ShownOnce, t as shared, time_or_never};
-use crate::ui::{self, Badge, Button, Confirm, Empty, FormState, Icon, Look, Table, Tone};
+use crate::ui::{self, Badge, Button, Confirm, Empty, FormState, Icon, LongTable, Look, Tone};
 use crate::{backend, client, time};
 
 const ENDPOINTS_SHOWN: usize = 8;
@@ -17,8 +19,8 @@ const ENDPOINTS_SHOWN: usize = 8;
 texts! {
     NONE = "No keys yet. An MCP client presents a key to reach the endpoints that it is scoped to.", "キーはまだありません。MCP クライアントはキーを提示して、許可されたエンドポイントに接続します。";
     EXPIRED = "Expired", "期限切れ";
-    ROTATE = "Rotate", "更新";
-    ROTATE_NAMED = "Rotate {}", "{} を更新";
+    ROTATE = "Rotate", "再発行";
+    ROTATE_NAMED = "Rotate {}", "{} を再発行";
     ROTATE_BODY = "You get a new key with the same settings. The old one stops working at once.", "同じ設定で新しいキーを発行します。古いキーは直ちに使えなくなります。";
 }
 
@@ -40,6 +42,7 @@ pub fn KeyList(
     let keys = Load::new(|| client::send::<ListApiKeys>(&(), &()));
     let open = RwSignal::new(None);
     let shown_once = RwSignal::new(None);
+    let search = RwSignal::default();
     let table = move |ApiKeyList { mut items }| {
         items.retain(|key| only.read_value().iter().all(|slug| key.endpoints.contains(slug)));
         if items.is_empty() {
@@ -54,7 +57,13 @@ pub fn KeyList(
             shared::LAST_USED,
             common::ACTIONS,
         ];
-        view! { <Table label=common::API_KEYS columns rows=items.into_iter().map(|key| row(key, open)).collect() /> }.into_any()
+        let text = |key: &ApiKey| {
+            let owner = key.username.as_deref().unwrap_or_default();
+            format!("{} {} {owner} {}", key.name, key.prefix, key.endpoints.join(" "))
+        };
+        let texts = items.iter().map(text).collect();
+        let row = Arc::new(move |index: usize| row(items[index].clone(), open));
+        LongTable { label: common::API_KEYS, columns, texts, row }.view(search)
     };
     let finish = Callback::new(move |changed: Option<ApiKey>| {
         open.set(None);

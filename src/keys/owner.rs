@@ -9,7 +9,7 @@ use crate::ui::{Choice, Control, Field, Select};
 use crate::{backend, client};
 
 texts! {
-    OWNER = "Belongs to", "所有者";
+    OWNER = "Owner", "所有者";
     SERVICE = "A service", "サービス";
 }
 

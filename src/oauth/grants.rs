@@ -1,5 +1,7 @@
 //! The clients that people have allowed: one's own, or everyone's at an endpoint.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use toolyard_api::endpoint::{ListGrants, ListOwnGrants, RevokeGrant, RevokeOwnGrant};
 use toolyard_api::{Grant, GrantList};
@@ -8,7 +10,7 @@ use crate::client;
 use crate::i18n::common;
 use crate::load::Load;
 use crate::time::Time;
-use crate::ui::{self, Button, Confirm, FormState, Look, Table, toast};
+use crate::ui::{self, Button, Confirm, FormState, LongTable, Look, toast};
 
 texts! {
     TITLE = "Allowed clients", "許可済みのクライアント";
@@ -47,14 +49,18 @@ pub fn Grants(endpoint: Option<String>) -> impl IntoView {
             view! { <Button label=t::REVOKE name look=Look::Quiet on_press=move || asked.set(Some(grant.clone())) /> }.into_any(),
         ]
     };
+    let search = RwSignal::default();
     let table = move |GrantList { items }| {
         if items.is_empty() {
             return view! { <p class="hint">{t::NONE}</p> }.into_any();
         }
         let whose = if is_own { t::ENDPOINT } else { common::USERNAME };
         let columns = vec![t::CLIENT, whose, t::RENEWED, common::ACTIONS];
-        view! { <Table label=t::TITLE columns rows=items.into_iter().map(row).collect() /> }
-            .into_any()
+        let text =
+            |grant: &Grant| format!("{} {} {}", grant.client_name, grant.username, grant.endpoint);
+        let texts = items.iter().map(text).collect();
+        let row = Arc::new(move |index: usize| row(items[index].clone()));
+        LongTable { label: t::TITLE, columns, texts, row }.view(search)
     };
     let confirm = move |Grant { id, client_name, .. }| {
         let revoke = move |form: FormState| {

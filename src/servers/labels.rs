@@ -26,6 +26,8 @@ texts! {
     FAILING = "Failing", "異常";
     FAILING_AT = "Failing: {}", "異常: {}";
     UNKNOWN = "Not checked", "未確認";
+    TOOLS_CHANGED = "Tools changed", "ツールに変更あり";
+    HEALTH_CHECK = "Health check every (seconds)", "ヘルスチェック間隔（秒）";
 }
 
 /// The transports that this backend has.
@@ -62,6 +64,12 @@ pub fn status_badge(enabled: bool, status: &Status) -> AnyView {
         }
     };
     view! { <Badge label tone icon /> }.into_any()
+}
+
+pub fn changed_badge(status: &Status) -> Option<AnyView> {
+    status
+        .tools_changed
+        .then(|| view! { <Badge label=t::TOOLS_CHANGED tone=Tone::Warning /> }.into_any())
 }
 
 /// The breadcrumb of every page below the list.

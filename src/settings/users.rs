@@ -1,5 +1,7 @@
 //! Users and their roles, for admins.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use toolyard_api::endpoint::{CreateUser, DeleteUser, GetSession, ListUsers, UpdateUser};
 use toolyard_api::{NewUser, Role, User, UserChange, UserList};
@@ -10,7 +12,7 @@ use crate::sign_in::password_rule;
 use crate::time::Time;
 use crate::ui::{
     self, Badge, Button, Checkbox, Choice, Confirm, Control, Dialog, DialogActions, Field, Form,
-    FormState, Icon, Input, Look, Select, Table, TextField, toast,
+    FormState, Icon, Input, LongTable, Look, Select, TextField, toast,
 };
 use crate::{backend, client};
 
@@ -85,6 +87,7 @@ pub fn Users() -> impl IntoView {
             (edit, delete).into_any(),
         ]
     };
+    let search = RwSignal::default();
     let table = move |UserList { items }| {
         let columns = vec![
             common::USERNAME,
@@ -94,8 +97,10 @@ pub fn Users() -> impl IntoView {
             common::CREATED,
             common::ACTIONS,
         ];
-        view! { <Table label=super::t::USERS columns rows=items.into_iter().map(row).collect() /> }
-            .into_any()
+        let text = |user: &User| format!("{} {}", user.username, role_name(user.role).get());
+        let texts = items.iter().map(text).collect();
+        let row = Arc::new(move |index: usize| row(items[index].clone()));
+        LongTable { label: super::t::USERS, columns, texts, row }.view(search)
     };
     let dialogs = Dialogs { open, users };
     view! {

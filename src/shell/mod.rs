@@ -9,8 +9,8 @@ use wasm_bindgen::JsCast;
 
 use crate::routes::Route;
 use crate::settings::role_name;
-use crate::ui::{Icon, IconButton, toast};
-use crate::{backend, client, page, problems};
+use crate::ui::{Handler, Icon, IconButton, toast};
+use crate::{backend, client, deferred, page, problems};
 use palette::Palette;
 
 texts! {
@@ -61,8 +61,12 @@ pub fn Shell(route: Memo<Route>, children: Children) -> impl IntoView {
             </nav>
             <main tabindex="-1">{children()}</main>
         </div>
-        {move || is_jumping.get().then(|| view! { <Palette on_close=move || is_jumping.set(false) /> })}
+        {move || is_jumping.get().then(|| deferred::view(move |views| (views.palette)((move || is_jumping.set(false)).into())))}
     }
+}
+
+pub fn palette(on_close: Handler) -> AnyView {
+    view! { <Palette on_close /> }.into_any()
 }
 
 fn shortcut(event: &KeyboardEvent, is_jumping: RwSignal<bool>) {
@@ -91,8 +95,7 @@ pub fn account() -> Option<impl IntoView> {
     let sign_out = || {
         leptos::task::spawn_local(async {
             // A client's request must still be there for whoever signs in next.
-            let is_consent =
-                Route::at(&window().location().pathname().unwrap_or_default()) == Route::Authorize;
+            let is_consent = Route::current() == Route::Authorize;
             match client::send::<SignOut>(&(), &()).await {
                 // A new page holds nothing that the person was shown.
                 Ok(()) if is_consent => _ = window().location().reload(),

@@ -8,7 +8,7 @@ use crate::i18n::{Text, common};
 use crate::load::Load;
 use crate::routes::Route;
 use crate::ui::{Dialog, Handler, Icon, Listbox, ProblemNotice};
-use crate::{backend, client, navigation};
+use crate::{backend, catalog, client, navigation};
 
 const SERVERS_SHOWN: u32 = 8;
 
@@ -16,8 +16,6 @@ texts! {
     TITLE = "Jump to", "移動";
     SEARCH = "Server, tool or action", "サーバー、ツール、操作";
     RESULTS = "Results", "検索結果";
-    REGISTRY = "Browse registry", "レジストリを参照";
-    IMPORT = "Import config", "設定をインポート";
 }
 
 #[derive(Clone, PartialEq)]
@@ -40,8 +38,10 @@ fn actions(typed: &str) -> impl Iterator<Item = Entry> {
         .into_iter()
         .filter(|(route, _)| route.is_open())
         .map(move |(route, label)| entry(Icon::PLUS, label, route.href()));
-    let dialogs =
-        [(Feature::Registry, t::REGISTRY, "registry"), (Feature::Imports, t::IMPORT, "import")];
+    let dialogs = [
+        (Feature::Registry, catalog::t::BROWSE, "registry"),
+        (Feature::Imports, catalog::t::IMPORT, "import"),
+    ];
     let dialogs = dialogs
         .into_iter()
         .filter(|(feature, ..)| backend::can_write() && backend::offers(*feature));

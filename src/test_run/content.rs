@@ -1,14 +1,19 @@
 //! Renders an MCP result: text, images, audio, links, resources, messages and structured content.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use leptos::prelude::*;
+use serde_json::value::RawValue;
 
-use crate::json::Json;
-use crate::ui::Code;
+use super::media;
+use crate::json::{Json, raw};
+use crate::ui::{self, Code};
 
-/// The raw JSON holds the rest.
-const BLOCKS_SHOWN: usize = 100;
 /// Beyond this, text is not parsed in case it is JSON.
 const INDENTED_BYTES: usize = 200_000;
+/// A message holds a block, which may hold a resource.
+const BLOCK_DEPTH: usize = 3;
 
 texts! {
     TEXT = "Text", "テキスト";
@@ -17,36 +22,70 @@ texts! {
     AUDIO = "Audio from the server", "サーバーからの音声";
     DOWNLOAD = "Download", "ダウンロード";
     EMPTY = "The result has no content.", "結果に内容はありません。";
-    MORE = "{} more blocks are in the raw JSON.", "残り {} 件のブロックは生の JSON にあります。";
 }
 
-pub fn result(result: &Json) -> AnyView {
-    let structured = result.get("structuredContent");
-    // Servers repeat structured content as text, which need not be shown twice.
-    let is_repeat =
-        |block: &&Json| structured.is_some() && as_json(block.text("text")).as_ref() == structured;
-    let blocks: Vec<_> = ["content", "contents", "messages"]
-        .iter()
-        .flat_map(|list| result[list].items())
-        .filter(|block| !is_repeat(block))
-        .collect();
-    if blocks.is_empty() && structured.is_none() {
-        return caption(t::EMPTY.into());
+/// A result's text, and where its parts are. A part is read only when it is drawn.
+#[derive(Default)]
+pub struct Content {
+    pub json: Arc<str>,
+    pub is_error: bool,
+    blocks: Vec<Range<usize>>,
+    structured: Option<Range<usize>>,
+}
+
+impl Content {
+    pub fn new(result: &RawValue) -> Self {
+        let json = result.get();
+        let place = |part: &str| {
+            let start = part.as_ptr().addr() - json.as_ptr().addr();
+            start..start + part.len()
+        };
+        let mut content = Self { json: json.into(), ..Self::default() };
+        for (key, value) in raw::members(json) {
+            match raw::unquote(key).unwrap_or_default().as_str() {
+                "isError" => content.is_error = value == "true",
+                "structuredContent" => content.structured = Some(place(value)),
+                "content" | "contents" | "messages" => {
+                    content.blocks.extend(raw::items(value).map(place))
+                }
+                _ => {}
+            }
+        }
+        content.drop_repeats();
+        content
     }
-    let more = blocks
-        .len()
-        .checked_sub(BLOCKS_SHOWN)
-        .filter(|more| *more > 0)
-        .map(|more| caption(t::MORE.with(more)));
-    let structured = structured.map(|json| {
-        (caption(t::STRUCTURED.into()), view! { <Code label=t::STRUCTURED text=json.pretty() /> })
-    });
-    (blocks.into_iter().take(BLOCKS_SHOWN).map(block).collect_view(), more, structured).into_any()
+
+    /// Servers repeat structured content as text, which need not be shown twice.
+    fn drop_repeats(&mut self) {
+        let is_small = self.json.len() <= 3 * INDENTED_BYTES;
+        let Some(place) = self.structured.clone().filter(|_| is_small) else { return };
+        let structured = Json::parse(&self.json[place]).ok();
+        self.blocks.retain(|place| {
+            let block = Json::read(&self.json[place.clone()], BLOCK_DEPTH);
+            !is_json(block.text("text")) || Json::parse(block.text("text")).ok() != structured
+        });
+    }
+
+    pub fn view(self: Arc<Self>) -> AnyView {
+        if self.blocks.is_empty() && self.structured.is_none() {
+            return caption(t::EMPTY.into());
+        }
+        let structured = self.structured.clone().map(|place| {
+            let code = view! { <Code label=t::STRUCTURED text=&self.json[place] is_json=true /> };
+            (caption(t::STRUCTURED.into()), code.into_any())
+        });
+        let count = self.blocks.len();
+        let draw = move |index: usize| {
+            block(&Json::read(&self.json[self.blocks[index].clone()], BLOCK_DEPTH))
+        };
+        (ui::paged(count, Arc::new(draw)), structured).into_any()
+    }
 }
 
-fn as_json(text: &str) -> Option<Json> {
-    (text.len() <= INDENTED_BYTES && text.starts_with(['{', '[']))
-        .then(|| Json::parse(text).ok())?
+fn is_json(text: &str) -> bool {
+    text.len() <= INDENTED_BYTES
+        && text.starts_with(['{', '['])
+        && serde_json::from_str::<&RawValue>(text).is_ok()
 }
 
 fn block(json: &Json) -> AnyView {
@@ -59,7 +98,7 @@ fn block(json: &Json) -> AnyView {
             (caption(json.text("role").to_owned()), block(&json["content"])).into_any()
         }
         "" if json.get("uri").is_some() => resource(json),
-        _ => view! { <Code label="JSON" text=json.pretty() /> }.into_any(),
+        _ => view! { <Code label="JSON" text=json.to_string() is_json=true /> }.into_any(),
     }
 }
 
@@ -68,8 +107,7 @@ fn caption(text: String) -> AnyView {
 }
 
 fn text(text: &str) -> AnyView {
-    let text = as_json(text).map_or_else(|| text.to_owned(), |json| json.pretty());
-    view! { <Code label=t::TEXT text /> }.into_any()
+    view! { <Code label=t::TEXT text is_json=is_json(text) /> }.into_any()
 }
 
 fn resource(resource: &Json) -> AnyView {
@@ -83,12 +121,12 @@ fn resource(resource: &Json) -> AnyView {
 /// Anything but an image or audio is only ever offered as bytes to save.
 fn binary(media_type: &str, base64: &str) -> AnyView {
     let media_type = media_type.split([';', ',']).next().unwrap_or_default();
-    let url = |media_type: &str| format!("data:{media_type};base64,{base64}");
+    let url = |media_type: &str| media::address(media_type, base64);
     match media_type.split_once('/') {
         Some(("image", _)) => view! { <img class="media" alt=t::IMAGE src=url(media_type) /> }.into_any(),
         Some(("audio", _)) => view! { <audio controls aria-label=t::AUDIO src=url(media_type) /> }.into_any(),
         _ => view! {
-            <p><a download="resource" href=url("application/octet-stream")>{t::DOWNLOAD} " " {media_type.to_owned()}</a></p>
+            <p><a download="resource" href=url(media::ANY_BYTES)>{t::DOWNLOAD} " " {media_type.to_owned()}</a></p>
         }
         .into_any(),
     }

@@ -192,10 +192,16 @@ fn explain(failure: &Failure) -> (Text, Text) {
         ),
         FailureCode::HttpStatus => (
             Text("The server answered with an HTTP error", "サーバーが HTTP エラーを返しました"),
-            Text(
-                "Check the URL's path, which often ends in /mcp, and the server's own log.",
-                "URL のパス（多くは /mcp で終わります）とサーバー側のログを確認してください。",
-            ),
+            match failure.http_status {
+                Some(500..) => Text(
+                    "The server, or a proxy in front of it, is failing. Look in its log, or try again later.",
+                    "サーバー、またはその手前のプロキシで障害が起きています。ログを確認するか、しばらくしてから再試行してください。",
+                ),
+                _ => Text(
+                    "Check the URL's path, which often ends in /mcp, and the server's own log.",
+                    "URL のパス（多くは /mcp で終わります）とサーバー側のログを確認してください。",
+                ),
+            },
         ),
         FailureCode::Html => (
             Text(

@@ -1,5 +1,7 @@
 //! A tool, resource or prompt, read leniently from its definition.
 
+use serde_json::value::RawValue;
+
 use crate::json::Json;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,15 +17,27 @@ pub struct Item {
     /// What a call names it by: its name, or a resource's URI or URI template.
     pub key: String,
     pub definition: Json,
+    /// The size of its definition without the description.
+    pub schema_bytes: usize,
+    /// What it is found by, in lower case.
+    search_text: String,
 }
 
 impl Item {
     /// `None` for a definition that has nothing to call it by.
-    pub fn read(kind: Kind, definition: Json) -> Option<Self> {
+    pub fn read(kind: Kind, json: &RawValue) -> Option<Self> {
+        let definition = Json::from_raw(json);
         let fields: &[&str] =
             if kind == Kind::Resource { &["uri", "uriTemplate"] } else { &["name"] };
         let key = fields.iter().find_map(|field| definition[field].as_str())?.to_owned();
-        Some(Self { kind, key, definition })
+        let member_bytes =
+            |description: &Json| r#""description":,"#.len() + description.to_string().len();
+        let schema_bytes =
+            json.get().len().saturating_sub(definition.get("description").map_or(0, member_bytes));
+        let mut item = Self { kind, key, definition, schema_bytes, search_text: String::new() };
+        item.search_text = [item.name(), item.title(), item.description()].join("\n");
+        item.search_text.make_ascii_lowercase();
+        Some(item)
     }
 
     pub fn name(&self) -> &str {
@@ -39,9 +53,7 @@ impl Item {
     }
 
     pub fn matches(&self, lowercase: &str) -> bool {
-        [self.name(), self.title(), self.description()]
-            .iter()
-            .any(|text| text.to_ascii_lowercase().contains(lowercase))
+        self.search_text.contains(lowercase)
     }
 
     /// The schema of a tool's or prompt's arguments.

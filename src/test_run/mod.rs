@@ -7,6 +7,7 @@ mod diagnosis;
 mod item;
 mod listing;
 mod logs;
+mod media;
 mod model_failure;
 mod output;
 mod panel;

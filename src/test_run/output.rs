@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use toolyard_api::{LogLine, RunResult};
 
-use super::content;
+use super::content::Content;
 use super::diagnosis::Diagnosis;
 use super::logs::evidence;
 use crate::client::Outcome;
@@ -34,7 +34,7 @@ pub struct Run {
 }
 
 pub struct Answer {
-    result: Arc<Json>,
+    content: Arc<Content>,
     logs: Vec<LogLine>,
     messages: Vec<LogLine>,
 }
@@ -42,16 +42,10 @@ pub struct Answer {
 impl From<RunResult> for Answer {
     fn from(run: RunResult) -> Self {
         Self {
-            result: Arc::new(Json::from_raw(&run.result)),
+            content: Arc::new(Content::new(&run.result)),
             logs: run.logs,
             messages: run.messages,
         }
-    }
-}
-
-impl Answer {
-    fn is_error(&self) -> bool {
-        self.result["isError"].is_true()
     }
 }
 
@@ -59,7 +53,9 @@ impl Run {
     /// How it ended and how long it took.
     pub fn summary(&self) -> AnyView {
         let badge = match &self.outcome {
-            Ok(answer) if !answer.is_error() => view! { <Badge label=t::DONE icon=Icon::CHECK /> },
+            Ok(answer) if !answer.content.is_error => {
+                view! { <Badge label=t::DONE icon=Icon::CHECK /> }
+            }
             Ok(_) => view! { <Badge label=t::TOOL_ERROR tone=Tone::Failed /> },
             Err(_) => view! { <Badge label=t::FAILED tone=Tone::Failed /> },
         };
@@ -72,11 +68,11 @@ impl Run {
         let body = match &self.outcome {
             Err(problem) => view! { <Diagnosis problem=problem.clone() /> }.into_any(),
             Ok(answer) => {
-                let result = answer.result.clone();
+                let (json, is_error) = (answer.content.json.clone(), answer.content.is_error);
                 view! {
-                    <div class=if answer.is_error() { "result failed" } else { "result" }>{content::result(&answer.result)}</div>
-                    {evidence(&answer.logs, &answer.messages, answer.is_error())}
-                    <Disclosure label=t::RAW><Code label=t::RAW text=result.pretty() /></Disclosure>
+                    <div class=if is_error { "result failed" } else { "result" }>{answer.content.clone().view()}</div>
+                    {evidence(&answer.logs, &answer.messages, is_error)}
+                    <Disclosure label=t::RAW><Code label=t::RAW text=json.clone() is_json=true /></Disclosure>
                 }
                 .into_any()
             }

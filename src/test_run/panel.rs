@@ -22,6 +22,8 @@ texts! {
 pub fn TestRunPanel(
     /// The form's transport as it stands.
     transport: Memo<Transport>,
+    /// What the form's masked values stand for, once that is known.
+    revealed: RwSignal<Option<Transport>>,
     /// Checks the form; gives `None` after showing its errors.
     via: Callback<(), Option<Via>>,
 ) -> impl IntoView {
@@ -47,8 +49,12 @@ pub fn TestRunPanel(
             listing.load(via);
         }
     };
+    let unmasked = move |mut transport: Transport| {
+        _ = transport.unmask(revealed.read().as_ref());
+        transport
+    };
     let is_stale = Memo::new(move |_| {
-        picked.read().is_some() && tested.read().as_ref() != Some(&*transport.read())
+        picked.read().is_some() && tested.get().map(unmasked) != Some(unmasked(transport.get()))
     });
     let picker = move || {
         let names: Vec<_> =

@@ -1,6 +1,7 @@
 //! Running one tool, resource or prompt: its input, Run, its output and its earlier runs.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use leptos::ev::KeyboardEvent;
@@ -12,7 +13,7 @@ use super::item::{Item, Kind};
 use super::output::Run;
 use super::via::Via;
 use crate::ui::{Button, Disclosure, FormState, Icon, Input, Look, TextField};
-use crate::{page, time};
+use crate::{editor, page, time};
 
 const RUNS_KEPT: usize = 20;
 
@@ -96,6 +97,8 @@ pub fn Runner(bench: Bench, item: Arc<Item>) -> impl IntoView {
             let started = time::now_ms();
             let outcome = via.run(kind, name, &arguments, &|line| attempt.log(line)).await;
             let duration_ms = (time::now_ms() - started) as u32;
+            // Reading a large reply took a while, so the page gets a turn before it is drawn.
+            editor::sleep(Duration::ZERO).await;
             let outcome = outcome.map(Into::into);
             bench.record(|number| Run {
                 number,

@@ -47,7 +47,7 @@ impl Via {
         let read = |definitions: Vec<RawJson>| Listed {
             items: definitions
                 .iter()
-                .filter_map(|raw| Item::read(kind, Json::from_raw(raw)))
+                .filter_map(|raw| Item::read(kind, raw))
                 .map(Arc::new)
                 .collect(),
             ..Listed::default()

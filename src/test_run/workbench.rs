@@ -9,12 +9,8 @@ use super::listing::Listing;
 use super::runner::{Bench, Runner};
 use super::via::Via;
 use crate::i18n::{Text, common};
-use crate::ui::{
-    self, Button, Code, Disclosure, Empty, Handler, Icon, IconButton, Look, SearchBox,
-};
+use crate::ui::{self, Button, Code, Disclosure, Empty, Handler, Icon, IconButton, SearchBox};
 use crate::{backend, navigation};
-
-const PAGE: usize = 100;
 
 texts! {
     FILTER = "Filter", "絞り込み";
@@ -82,7 +78,6 @@ fn item_list(
     reload: Handler,
 ) -> AnyView {
     let filter = RwSignal::new(String::new());
-    let limit = RwSignal::new(PAGE);
     let current = Memo::new(move |_| picked.read().as_ref().map(|item| item.key.clone()));
     let entry = move |item: &Arc<Item>| {
         let (key, own) = (item.key.clone(), Some(item.key.clone()));
@@ -95,14 +90,15 @@ fn item_list(
                 </button>
             </li>
         }
+        .into_any()
     };
     let entries = move || {
         let items = listing.matching(&filter.read());
-        let more = (items.len() > limit.get()).then(|| view! { <Button label=common::SHOW_MORE look=Look::Quiet on_press=move || *limit.write() += PAGE /> });
         let none = items
             .is_empty()
             .then(|| view! { <p class="hint" role="status">{common::NO_MATCH}</p> });
-        view! { <ul>{items.iter().take(limit.get()).map(entry).collect_view()}</ul> {more} {none} }
+        let (entries, more) = ui::paged(items.len(), Arc::new(move |index| entry(&items[index])));
+        view! { <ul>{entries}</ul> {more} {none} }
     };
     view! {
         <div class="item-list">

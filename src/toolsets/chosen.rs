@@ -1,46 +1,61 @@
 //! The tools that a toolset's form holds, each with its name and description.
 
+use std::collections::BTreeSet;
+
 use leptos::prelude::*;
 use toolyard_api::{ToolsetTool, settle_names};
 
 use super::context;
 use crate::i18n::{Text, common};
 use crate::page;
-use crate::ui::{Control, Empty, FormState, Icon, IconButton};
+use crate::ui::{Control, Empty, FormState, Icon, IconButton, Paging};
 
 texts! {
     NONE = "No tools yet. Pick a server, then tick its tools.", "ツールがまだありません。サーバーを選び、ツールにチェックを入れてください。";
     NAME_OF = "Name for {}", "{} の名前";
     DESCRIPTION_OF = "Description for {}", "{} の説明";
-    OWN_DESCRIPTION = "The server's description", "サーバーの説明を使用";
+    OWN_DESCRIPTION = "As its server describes it", "サーバー側の説明のまま";
 }
 
-/// Each tool has a signal of its own, so that typing in one row redraws no other.
 #[derive(Clone, Copy)]
-pub struct Chosen(RwSignal<Vec<(String, ArcRwSignal<ToolsetTool>)>>);
+pub struct Chosen {
+    /// Each tool has a signal of its own, so that typing in one row redraws no other.
+    rows: RwSignal<Vec<(String, ArcRwSignal<ToolsetTool>)>>,
+    identities: Memo<BTreeSet<String>>,
+}
 
 impl Chosen {
     pub fn new(tools: Vec<ToolsetTool>) -> Self {
-        let chosen = Self(RwSignal::default());
-        tools.into_iter().for_each(|tool| chosen.add(tool));
+        let rows = RwSignal::new(Vec::new());
+        let identities = Memo::new(move |_| {
+            let mut identities = BTreeSet::new();
+            for (_, tool) in rows.read().iter() {
+                identities.insert(identity_of(tool));
+            }
+            identities
+        });
+        let chosen = Self { rows, identities };
+        chosen.add(tools);
         chosen
     }
 
-    pub fn add(self, tool: ToolsetTool) {
-        self.0.write().push((page::unique_id(), ArcRwSignal::new(tool)));
+    pub fn add(self, tools: Vec<ToolsetTool>) {
+        let rows = tools.into_iter().map(|tool| (page::unique_id(), ArcRwSignal::new(tool)));
+        self.rows.write().extend(rows);
     }
 
     pub fn remove(self, server_id: &str, name: &str) {
-        self.0.write().retain(|(_, tool)| !is(tool, server_id, name));
+        let removed = identity(server_id, name);
+        self.rows.write().retain(|(_, tool)| identity_of(tool) != removed);
     }
 
     pub fn has(self, server_id: &str, name: &str) -> bool {
-        self.0.read().iter().any(|(_, tool)| is(tool, server_id, name))
+        self.identities.read().contains(&identity(server_id, name))
     }
 
     /// Tracked.
     pub fn tools(self) -> Vec<ToolsetTool> {
-        self.0.read().iter().map(|(_, tool)| tool.get()).collect()
+        self.rows.read().iter().map(|(_, tool)| tool.get()).collect()
     }
 
     pub fn view(self, form: FormState) -> AnyView {
@@ -51,7 +66,16 @@ impl Chosen {
             tools
         });
         let control = Control::of(form, "tools");
-        let is_empty = Memo::new(move |_| self.0.read().is_empty());
+        let is_empty = Memo::new(move |_| self.rows.read().is_empty());
+        let paging = Paging::new();
+        let drawn =
+            move || self.rows.read().iter().take(paging.limit()).cloned().collect::<Vec<_>>();
+        // An error can only be shown at a row that is drawn.
+        Effect::new(move || {
+            let errors = form.errors_below("tools");
+            let first = errors.iter().find_map(|(path, _)| path.split('.').next()?.parse().ok());
+            first.inspect(|index| paging.reach(*index));
+        });
         let estimate = Signal::derive(move || {
             if is_empty.get() { String::new() } else { context::estimate(&settled.read()) }
         });
@@ -65,7 +89,7 @@ impl Chosen {
                     .unwrap_or_default()
             });
             let remove = move || {
-                self.0.write().retain(|(other, _)| *other != id);
+                self.rows.write().retain(|(other, _)| *other != id);
                 form.clear("tools");
             };
             row(form, index, tool.into(), name, remove)
@@ -75,16 +99,21 @@ impl Chosen {
                 <legend>{common::TOOLS}</legend>
                 {control.notes(estimate)}
                 {move || is_empty.get().then(|| view! { <Empty message=t::NONE /> })}
-                <ul class="chosen"><ForEnumerate each=move || self.0.get() key=|(id, _)| id.clone() children=row /></ul>
+                <ul class="chosen"><ForEnumerate each=drawn key=|(id, _)| id.clone() children=row /></ul>
+                {paging.button(Signal::derive(move || self.rows.read().len()))}
             </fieldset>
         }
         .into_any()
     }
 }
 
-fn is(tool: &ArcRwSignal<ToolsetTool>, server_id: &str, name: &str) -> bool {
+fn identity(server_id: &str, name: &str) -> String {
+    [name, server_id].join("\n")
+}
+
+fn identity_of(tool: &ArcRwSignal<ToolsetTool>) -> String {
     let tool = tool.read_untracked();
-    tool.server_id == server_id && tool.tool == name
+    identity(&tool.server_id, &tool.tool)
 }
 
 fn row(

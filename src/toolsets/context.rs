@@ -7,7 +7,7 @@ const BYTES_PER_TOKEN: usize = 4;
 
 texts! {
     ESTIMATE = "The definitions take about {} tokens of context.", "定義はコンテキストを約 {} トークン使用します。";
-    UNKNOWN = "Not counted, as their servers have not shown them: {}.", "サーバーから定義を取得していないため、{} 件は含まれていません。";
+    UNKNOWN = "Tools not counted, as their server does not list them: {}.", "サーバーから定義を取得していないため、{} 件は含まれていません。";
 }
 
 pub fn tokens(tool: &ToolsetTool) -> Option<usize> {

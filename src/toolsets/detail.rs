@@ -1,16 +1,16 @@
 //! A toolset's own page.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use toolyard_api::endpoint::{DeleteToolset, GetToolset};
-use toolyard_api::{Feature, Toolset, ToolsetTool};
+use toolyard_api::{RecordKind, RecordLink, Toolset, ToolsetTool};
 
-use super::{context, list_crumb};
-use crate::activity::{ActivityTable, Scope};
-use crate::endpoints::{AccessTab, ConnectButton, public_badge};
+use super::{context, state};
+use crate::endpoints::RecordFrame;
 use crate::i18n::common;
 use crate::routes::Route;
-use crate::ui::{self, Empty, LinkButton, PageHeader, Table, Tabs};
-use crate::{backend, navigation};
+use crate::ui::{self, Empty, LongTable};
 
 texts! {
     ON_SERVER = "From", "提供元";
@@ -25,49 +25,44 @@ pub fn ToolsetPage(id: String) -> impl IntoView {
 }
 
 fn page(toolset: Toolset) -> AnyView {
-    let Toolset { id, name, slug, description, enabled, tools, access, .. } = toolset;
-    let mut tabs = vec![("", common::TOOLS), ("access", common::ACCESS)];
-    tabs.extend(backend::offers(Feature::Activity).then_some(("activity", common::ACTIVITY)));
-    let (tab, choice) = navigation::tabs(Route::Toolset(id.clone()), tabs);
-    let is_public = RwSignal::new(access.public);
-    let status = (ui::off_badge(enabled), move || public_badge(is_public.get())).into_any();
-    let actions = backend::can_write().then(|| {
-        let delete = ui::delete_button::<DeleteToolset>(&id, &name, t::DELETE_BODY, Route::Toolsets);
-        view! { {delete} <LinkButton label=common::EDIT href=Route::EditToolset(id.clone()).href() /> }
-    });
-    let connect = view! { <ConnectButton id=id.clone() /> };
-    let subtitle =
-        view! { <p class="subtitle"><code>{slug.clone()}</code> <span>{description}</span></p> };
-    let panel = move || match tab.get() {
-        "access" => view! { <AccessTab id=id.clone() is_public /> }.into_any(),
-        "activity" => view! { <ActivityTable scope=Scope::Endpoint(slug.clone()) /> }.into_any(),
-        _ => tool_table(&tools),
+    let Toolset { id, name, slug, description, enabled, access, .. } = toolset.clone();
+    let frame = RecordFrame {
+        delete_button: ui::delete_button::<DeleteToolset>(
+            &id,
+            &name,
+            t::DELETE_BODY,
+            Route::Toolsets,
+        ),
+        edit: Route::EditToolset(id.clone()),
+        record: RecordLink { kind: RecordKind::Toolset, id, name },
+        slug,
+        description,
+        enabled,
+        public: access.public,
     };
-    view! {
-        <PageHeader title=name crumbs=vec![list_crumb()] status>{actions} {connect}</PageHeader>
-        {subtitle}
-        <Tabs label=common::SECTIONS choice>{panel}</Tabs>
-    }
-    .into_any()
+    frame.view(common::TOOLS, Box::new(move || tool_table(&toolset.tools, toolset.hold_changes)))
 }
 
-fn tool_table(tools: &[ToolsetTool]) -> AnyView {
+fn tool_table(tools: &[ToolsetTool], holds: bool) -> AnyView {
     if tools.is_empty() {
         return view! { <Empty message=t::NO_TOOLS /> }.into_any();
     }
-    let row = |tool: &ToolsetTool| {
+    let row = move |tool: &ToolsetTool| {
         let href = Route::Server(tool.server_id.clone()).href_with([("item", tool.tool.as_str())]);
         vec![
-            view! { <code>{tool.name.clone()}</code> }.into_any(),
+            view! { <span class="line"><code>{tool.name.clone()}</code> {state::mark(tool, holds)}</span> }.into_any(),
             view! { <a href=href>{tool.server_name.clone()}</a> " " <code class="hint">{tool.tool.clone()}</code> }.into_any(),
             tool.description.clone().map_or_else(|| view! { <span class="hint">{super::chosen::t::OWN_DESCRIPTION}</span> }.into_any(), IntoAny::into_any),
             context::tokens(tool).map_or("–".to_owned(), |tokens| tokens.to_string()).into_any(),
         ]
     };
     let columns = vec![common::NAME, t::ON_SERVER, common::DESCRIPTION, t::TOKENS];
-    view! {
-        <p class="hint">{context::estimate(tools)}</p>
-        <Table label=common::TOOLS columns rows=tools.iter().map(row).collect() />
-    }
-    .into_any()
+    let (held, estimate) = (state::summary(tools, holds), context::estimate(tools));
+    let text = |tool: &ToolsetTool| {
+        format!("{} {} {}", tool.name.as_deref().unwrap_or_default(), tool.server_name, tool.tool)
+    };
+    let (texts, tools) = (tools.iter().map(text).collect(), tools.to_vec());
+    let row = Arc::new(move |index: usize| row(&tools[index]));
+    let table = LongTable { label: common::TOOLS, columns, texts, row };
+    view! { {held} <p class="hint">{estimate}</p> {table.view(RwSignal::default())} }.into_any()
 }

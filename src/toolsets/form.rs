@@ -2,18 +2,19 @@
 
 use leptos::prelude::*;
 use toolyard_api::endpoint::GetToolset;
-use toolyard_api::{Toolset, ToolsetInput, ToolsetTool};
+use toolyard_api::{Feature, Toolset, ToolsetInput, ToolsetTool};
 
 use super::chosen::Chosen;
 use super::list_crumb;
 use super::picker::Picker;
+use super::state::t as words;
 use crate::i18n::{Text, common};
-use crate::navigation;
 use crate::routes::Route;
 use crate::saving::Saving;
 use crate::ui::{
     self, Button, Checkbox, Form, FormState, Input, LinkButton, Look, PageHeader, TextField,
 };
+use crate::{backend, navigation};
 
 #[component]
 pub fn ToolsetFormPage(
@@ -44,11 +45,13 @@ fn page(id: Option<String>, input: ToolsetInput) -> AnyView {
     let description = RwSignal::new(input.description);
     let version = RwSignal::new(input.version);
     let enabled = RwSignal::new(input.enabled);
+    let holds = RwSignal::new(input.hold_changes);
     let chosen = Chosen::new(input.tools);
     let current = move || {
         let mut input = ToolsetInput::new(name.get(), chosen.tools());
         (input.slug, input.description) = (Some(slug.get()), description.get());
         (input.version, input.enabled) = (version.get(), enabled.get());
+        input.hold_changes = holds.get();
         input
     };
     let untouched = untrack(current);
@@ -63,6 +66,14 @@ fn page(id: Option<String>, input: ToolsetInput) -> AnyView {
             crate::page::slug(&name.read(), "toolset")
         } else {
             String::new()
+        }
+    });
+    let hold = backend::offers(Feature::ToolChanges).then(|| {
+        view! {
+            <div class="switch">
+                <Checkbox label=super::HOLD checked=holds on_change=move |now| holds.set(now) />
+                <p class="hint">{words::HOLD_HINT}</p>
+            </div>
         }
     });
     view! {
@@ -81,6 +92,7 @@ fn page(id: Option<String>, input: ToolsetInput) -> AnyView {
                         <Checkbox label=common::ENABLED checked=enabled on_change=move |now| enabled.set(now) />
                     </div>
                 </div>
+                {hold}
                 <hr />
                 {chosen.view(form)}
             </Form>
@@ -105,6 +117,7 @@ fn fields(input: &ToolsetInput) -> Vec<(Text, String)> {
         (common::DESCRIPTION, input.description.clone()),
         (common::VERSION, input.version.clone()),
         (common::ENABLED, crate::i18n::yes_or_no(input.enabled)),
+        (super::HOLD, crate::i18n::yes_or_no(input.hold_changes)),
         (common::TOOLS, input.tools.iter().map(line).collect::<Vec<_>>().join("\n")),
     ]
 }

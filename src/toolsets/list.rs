@@ -37,7 +37,7 @@ pub fn ToolsetListPage() -> impl IntoView {
     };
     let create = || view! { <LinkButton label=common::NEW_TOOLSET href=Route::NewToolset.href() look=Look::Primary icon=Icon::PLUS /> };
     view! {
-        <PageHeader title=common::TOOLSETS>{backend::can_write().then(create)}</PageHeader>
+        <PageHeader title=common::TOOLSETS>{ui::deleted_link("toolset")} {backend::can_write().then(create)}</PageHeader>
         {ui::loaded(toolsets, table)}
     }
 }

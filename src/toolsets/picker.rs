@@ -7,16 +7,14 @@ use toolyard_api::endpoint::{GetServer, ListServers};
 use toolyard_api::{Server, ServerPage, ServerQuery, ServerSummary, ToolsetTool};
 
 use super::chosen::Chosen;
-use crate::client;
 use crate::i18n::common;
-use crate::json::Step;
 use crate::load::Load;
 use crate::servers::status_badge;
 use crate::test_run::{Item, Kind, Listing, Via};
 use crate::ui::{self, Button, Checkbox, Code, Disclosure, Look, SearchBox};
+use crate::{client, page};
 
 const SERVERS_SHOWN: u32 = 30;
-const TOOLS_SHOWN: usize = 200;
 
 texts! {
     TITLE = "Add tools", "ツールを追加";
@@ -31,6 +29,13 @@ texts! {
 pub fn Picker(chosen: Chosen) -> impl IntoView {
     let typed = RwSignal::new(String::new());
     let picked = RwSignal::new(None::<String>);
+    // Each step replaces the control that led to it.
+    let focus_step = || page::find(".picker :is(button, input)").iter().for_each(page::focus);
+    Effect::watch(
+        move || picked.track(),
+        move |(), _, _| request_animation_frame(focus_step),
+        false,
+    );
     let step = move || match picked.get() {
         None => servers(typed, picked),
         Some(id) => {
@@ -43,7 +48,7 @@ pub fn Picker(chosen: Chosen) -> impl IntoView {
         }
     };
     view! {
-        <section class="test-run" aria-label=t::TITLE>
+        <section class="test-run picker" aria-label=t::TITLE>
             <div class="section-head">
                 <h2>{t::TITLE}</h2>
                 {move || picked.read().is_some().then(|| view! { <Button label=t::OTHER look=Look::Quiet on_press=move || picked.set(None) /> })}
@@ -64,8 +69,8 @@ fn servers(typed: RwSignal<String>, picked: RwSignal<Option<String>>) -> AnyView
         view! {
             <li class="line">
                 <Button label=server.name look=Look::Quiet on_press=move || picked.set(Some(server.id.clone())) />
-                {status}
                 <span class="hint">{server.matched_tools.join(", ")}</span>
+                {status}
             </li>
         }
     };
@@ -91,7 +96,7 @@ fn tools(server: Server, chosen: Chosen) -> AnyView {
     let name = server.name.clone();
     let server = StoredValue::new(server);
     let has = move |item: &Item| chosen.has(&server.read_value().id, &item.key);
-    let add = move |item: &Item| chosen.add(reference(&server.read_value(), item));
+    let tool = move |item: &Item| reference(&server.read_value(), item);
     let filter = RwSignal::new(String::new());
     let matching = move || listing.matching(&filter.read());
     let entry = move |item: Arc<Item>| {
@@ -99,7 +104,7 @@ fn tools(server: Server, chosen: Chosen) -> AnyView {
         let item = StoredValue::new(item);
         let checked = Signal::derive(move || has(&item.read_value()));
         let tick = move |is_ticked: bool| match is_ticked {
-            true => add(&item.read_value()),
+            true => chosen.add(vec![tool(&item.read_value())]),
             false => chosen.remove(&server.read_value().id, &item.read_value().key),
         };
         view! {
@@ -109,17 +114,17 @@ fn tools(server: Server, chosen: Chosen) -> AnyView {
                 <Disclosure label=t::SCHEMA><Code label=t::SCHEMA text=item.read_value().schema().pretty() /></Disclosure>
             </li>
         }
+        .into_any()
     };
     let entries = move || {
         let items = matching();
-        let rest = items
-            .len()
-            .checked_sub(TOOLS_SHOWN)
-            .filter(|rest| *rest > 0)
-            .map(|rest| common::AND_MORE.with(rest));
-        view! { <ul>{items.into_iter().take(TOOLS_SHOWN).map(entry).collect_view()}</ul> <p class="hint">{rest}</p> }
+        let (entries, more) =
+            ui::paged(items.len(), Arc::new(move |index| entry(items[index].clone())));
+        view! { <ul>{entries}</ul> {more} }
     };
-    let add_all = move || matching().iter().filter(|item| !has(item)).for_each(|item| add(item));
+    let add_all = move || {
+        chosen.add(matching().iter().filter(|item| !has(item)).map(|item| tool(item)).collect())
+    };
     let toolbar =
         move || {
             (!listing.items().is_empty()).then(|| view! {
@@ -133,8 +138,6 @@ fn tools(server: Server, chosen: Chosen) -> AnyView {
 }
 
 fn reference(server: &Server, item: &Item) -> ToolsetTool {
-    let mut schema = item.definition.clone();
-    schema.set(&[Step::Key("description".into())], None);
     ToolsetTool {
         server_id: server.id.clone(),
         server_name: server.name.clone(),
@@ -142,7 +145,8 @@ fn reference(server: &Server, item: &Item) -> ToolsetTool {
         tool: item.key.clone(),
         name: None,
         description: None,
-        schema_bytes: schema.to_string().len().try_into().ok(),
+        schema_bytes: item.schema_bytes.try_into().ok(),
         description_bytes: item.description().len().try_into().ok(),
+        state: None,
     }
 }

@@ -138,7 +138,7 @@ pub fn Tabs(#[prop(into)] label: String, choice: Choice, children: Children) -> 
         <div class="tabs" role="tablist" aria-label=label on:keydown=step>
             {labels.into_iter().enumerate().map(tab).collect_view()}
         </div>
-        <div class="tab-panel" role="tabpanel" id=panel.get_value() aria-labelledby=move || tab_id(current())>
+        <div class="tab-panel" role="tabpanel" tabindex="-1" id=panel.get_value() aria-labelledby=move || tab_id(current())>
             {children()}
         </div>
     }

@@ -23,13 +23,8 @@ pub fn Dialog(
     Effect::new(move || _ = element.get().map(|dialog| dialog.show_modal()));
     // Removing an open dialog does not hand the focus back as closing it does.
     on_cleanup(move || {
-        if let Some(opener) = opener.try_get_value().flatten() {
-            request_animation_frame(move || {
-                if document().active_element().is_none_or(|now| now.tag_name() == "BODY") {
-                    page::focus(&opener);
-                }
-            });
-        }
+        let opener = opener.try_get_value().flatten();
+        request_animation_frame(move || page::restore_focus(opener));
     });
     let closed = move |_| {
         on_close.run();

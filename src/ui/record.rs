@@ -1,15 +1,44 @@
 //! What the pages of every kind of record share.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use toolyard_api::endpoint::Endpoint;
+use toolyard_api::{Feature, limits};
 
-use super::{Badge, Button, Confirm, FormState, Icon, PageHeader, SearchBox, Table, loaded, toast};
+use super::{
+    Badge, Button, Confirm, FormState, Icon, LinkButton, LongTable, PageHeader, SearchBox, loaded,
+    toast,
+};
 use crate::i18n::{Text, common};
 use crate::load::Load;
 use crate::routes::Route;
-use crate::{client, navigation};
+use crate::{backend, client, navigation};
 
-/// Loads a record for a page that is about it.
+texts! {
+    DELETED = "Deleted", "削除済み";
+    RESTORABLE = "It can be restored from Activity › Deleted for {} days.", "{} 日間は「アクティビティ › 削除済み」から復元できます。";
+    FINAL = "This cannot be undone.", "この操作は取り消せません。";
+}
+
+/// Whether this backend keeps revisions and deleted records, and this person may read them.
+pub fn has_history() -> bool {
+    backend::offers(Feature::History) && backend::can_write()
+}
+
+/// Leads from a list to its deleted records. `kind` is spelled as in the API.
+pub fn deleted_link(kind: &str) -> AnyView {
+    let href = Route::Activity.href_with([("tab", "deleted"), ("kind", kind)]);
+    has_history().then(|| view! { <LinkButton label=t::DELETED href /> }).into_any()
+}
+
+/// What a deletion does, and whether it can be undone.
+pub fn deletion_note(effect: Text) -> String {
+    let undo = if has_history() { t::RESTORABLE } else { t::FINAL };
+    format!("{} {}", effect.get(), undo.with(limits::DELETED_DAYS))
+}
+
+/// Loads a record for a page that is about it. The page's parts get its `LoadState` as context.
 pub fn record_page<E: Endpoint<Id = String, Input = (), Reply: Clone + Sync>>(
     title: Text,
     id: String,
@@ -17,6 +46,7 @@ pub fn record_page<E: Endpoint<Id = String, Input = (), Reply: Clone + Sync>>(
 ) -> AnyView {
     let id = StoredValue::new(id);
     let record = Load::new(move || async move { client::send::<E>(&id.get_value(), &()).await });
+    provide_context(record.state);
     page_about(title, record, show)
 }
 
@@ -51,7 +81,7 @@ pub fn delete_button<E: Endpoint<Id = String, Input = ()>>(
     };
     let confirm = move || {
         let title = common::ASK_DELETE.with(&record.read_value().1);
-        view! { <Confirm title body on_confirm=delete on_close=move || is_asking.set(false) /> }
+        view! { <Confirm title body=deletion_note(body) on_confirm=delete on_close=move || is_asking.set(false) /> }
     };
     view! {
         <Button label=common::DELETE on_press=move || is_asking.set(true) />
@@ -73,21 +103,9 @@ pub fn searchable_table(
     texts: Vec<String>,
     row: impl Fn(usize) -> Vec<AnyView> + Send + Sync + 'static,
 ) -> AnyView {
-    const PAGE: usize = 100;
     let search = navigation::query_value("q");
-    let limit = RwSignal::new(PAGE);
-    let texts: Vec<_> = texts.iter().map(|text| text.to_ascii_lowercase()).collect();
-    let label = route.title();
-    let table = move || {
-        let search = search.read().trim().to_ascii_lowercase();
-        let found: Vec<_> =
-            (0..texts.len()).filter(|index| texts[*index].contains(&search)).collect();
-        let more = (found.len() > limit.get()).then(|| view! { <div class="line centred"><Button label=common::SHOW_MORE on_press=move || *limit.write() += PAGE /></div> });
-        match found.is_empty() {
-            true => view! { <p class="hint" role="status">{common::NO_MATCH}</p> }.into_any(),
-            false => view! { <Table label columns=columns.clone() rows=found.into_iter().take(limit.get()).map(&row).collect() /> {more} }.into_any(),
-        }
-    };
+    let table = LongTable { label: route.title(), columns, texts, row: Arc::new(row) };
+    let table = table.matching(search.into());
     let find = move |text: String| navigation::replace(&route.href_with([("q", text.as_str())]));
     view! { <div class="toolbar"><SearchBox label=search_label value=search on_input=find /></div> {table} }.into_any()
 }

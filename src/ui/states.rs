@@ -6,8 +6,8 @@ use toolyard_api::{Problem, RecordLink};
 use super::{Button, Icon};
 use crate::i18n::common;
 use crate::load::{Load, LoadState};
-use crate::problems;
 use crate::routes::Route;
+use crate::{page, problems};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tone {
@@ -119,7 +119,11 @@ pub fn with_state(state: LoadState, value: Box<dyn Fn() -> Option<AnyView> + Sen
         })
     };
     let waiting = move || state.problem.read().is_none().then(|| view! { <Spinner /> });
-    (problem, move || value().unwrap_or_else(|| waiting.into_any())).into_any()
+    let shown = move || {
+        page::keep_focus();
+        value().unwrap_or_else(|| waiting.into_any())
+    };
+    (problem, shown).into_any()
 }
 
 /// Labelled values, as a description list.

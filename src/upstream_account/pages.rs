@@ -13,13 +13,14 @@ use crate::routes::Route;
 use crate::sign_in::card_page;
 use crate::test_run::Diagnosis;
 use crate::ui::{self, Notice, PageHeader, Spinner, Tone};
-use crate::{client, navigation};
+use crate::{client, navigation, shell};
 
 texts! {
-    INTRO = "Calls that you make to {} through Toolyard use this account. Once it is connected, try again in your MCP client.", "Toolyard 経由で {} を呼び出すときは、このアカウントが使われます。接続後、MCP クライアントで再試行してください。";
+    INTRO = "Calls that you make to {} through Toolyard use this account.", "Toolyard 経由で {} を呼び出すときは、このアカウントが使われます。";
+    THEN = "Once it is connected, try again in your MCP client.", "接続後、MCP クライアントで再試行してください。";
     NOT_PERSONAL = "This server does not use each person's own account, so there is nothing to connect here.", "このサーバーは各自のアカウントを使用しないため、ここで接続するものはありません。";
     DONE = "The account is connected. You can close this tab.", "アカウントを接続しました。このタブは閉じてかまいません。";
-    UNKNOWN = "This sign-in has expired, was used already, or began in another session. Connect again from the server's page.", "このサインインは期限切れか、使用済みか、別のセッションで開始されたものです。サーバーのページから接続し直してください。";
+    UNKNOWN = "This sign-in has expired, was used already, or began in another session. Close this tab, and connect again from the page where you began.", "このサインインは期限切れか、使用済みか、別のセッションで開始されたものです。このタブを閉じて、元のページから接続し直してください。";
 }
 
 #[component]
@@ -33,7 +34,10 @@ fn account_page(server: Server) -> AnyView {
         (server.name.clone(), Route::Server(server.id.clone()).href()),
     ];
     let (intro, panel) = match server.transport.is_personal() {
-        true => (t::INTRO.with(&server.name), Some(saved_panel(&server, (|| {}).into()))),
+        true => (
+            format!("{} {}", t::INTRO.with(&server.name), t::THEN.get()),
+            Some(saved_panel(&server, (|| {}).into())),
+        ),
         false => (t::NOT_PERSONAL.into(), None),
     };
     view! { <PageHeader title=words::TITLE crumbs /> <p>{intro}</p> {panel} }.into_any()
@@ -43,7 +47,12 @@ fn account_page(server: Server) -> AnyView {
 pub fn guest_page(id: String) -> AnyView {
     let oauth = OAuthSettings { account: AccountMode::Personal, ..Default::default() };
     let transport = Transport::StreamableHttp { url: String::new(), headers: Pairs::new(), oauth };
-    card_page(words::TITLE, "card", stored_panel(id, transport, Demand::provide(), (|| {}).into()))
+    let panel = stored_panel(id, transport, Demand::provide(), (|| {}).into());
+    card_page(
+        words::TITLE,
+        "card",
+        view! { {panel} <p class="hint">{t::THEN}</p> {shell::account()} }.into_any(),
+    )
 }
 
 pub fn guest_callback_page() -> AnyView {

@@ -7,26 +7,42 @@ words! {
     pub enum Feature {
         /// Sessions, users and personal tokens. Without it everyone acts as a developer.
         SignIn,
+        /// Servers whose transport is `stdio`.
         Stdio,
+        /// Servers whose transport is `script`.
         Scripts,
         /// Filters, sorting and the tag list.
         Filters,
+        /// Changing many servers at once.
         Bulk,
         /// Calls, resources and prompts of a saved server.
         Workbench,
         /// Secrets, placeholders and masked values.
         Secrets,
+        /// Searching the MCP registry.
         Registry,
+        /// Importing MCP clients' configuration files, and exporting servers.
         Imports,
         /// MCP endpoints, their access settings and API keys.
         Endpoints,
+        /// Endpoints that serve a choice of several servers' tools.
         Toolsets,
+        /// Endpoints that put a model in front of a toolset.
         Agents,
+        /// The record of calls, and each server's chart and recent log.
         Activity,
         /// Identity providers, OAuth at endpoints, and authorizers.
         Oauth,
         /// Signing in to remote servers that require OAuth.
         UpstreamAccounts,
+        /// Reviewing and accepting changes to a server's tools, and toolsets that hold them back.
+        ToolChanges,
+        HealthChecks,
+        /// Following servers' status without reading them again.
+        LiveStatus,
+        /// Revisions of records, and restoring them.
+        History,
+        Audit,
         /// A feature that this version does not know.
         #[serde(other)]
         Unknown,
@@ -45,6 +61,7 @@ records! {
         pub isolation: Option<Isolation>,
     }
 
+    /// The most that the backend accepts.
     #[derive(PartialEq)]
     #[serde(default)]
     pub struct Limits {

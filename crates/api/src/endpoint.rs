@@ -161,6 +161,17 @@ endpoints! {
     /// Fills in a prompt.
     GetPrompt: Post "mcp-servers/{id}/prompts/get" (String, PromptGet) -> 200 RunResult, role Developer, feature Workbench, streams true;
 
+    /// How a server's tools differ from the accepted ones. No server is contacted.
+    GetToolReview: Get "mcp-servers/{id}/tool-review" (String, ()) -> 200 ToolReview, role Viewer, feature ToolChanges;
+    /// Accepts the list that was reviewed. It is refused if the tools have changed again.
+    AcceptTools: Post "mcp-servers/{id}/tool-review/accept" (String, ToolAcceptance) -> 200 ToolReview, role Developer, feature ToolChanges;
+    /// A server's last health check.
+    GetHealthChecks: Get "mcp-servers/{id}/health-checks" (String, ()) -> 200 HealthChecks, role Viewer, feature HealthChecks;
+    /// A server's status alone.
+    GetServerStatus: Get "mcp-servers/{id}/status" (String, ()) -> 200 ServerStatus, role Viewer, feature LiveStatus;
+    /// The statuses that have changed since a stamp.
+    ListStatusChanges: Get "status-changes" ((), StatusQuery) -> 200 StatusChanges, role Viewer, feature LiveStatus;
+
     /// Who is signed in, if anyone.
     GetSession: Get "session" ((), ()) -> 200 Session, feature SignIn;
     /// Signs in and sets the session cookie.
@@ -296,6 +307,23 @@ endpoints! {
     TryAgent: Post "agent-runs/ask" ((), AgentTrial) -> 200 AgentAnswer, role Developer, feature Agents, streams true;
     /// Has an unsaved agent's model write its two descriptions.
     DraftDescriptions: Post "agent-runs/descriptions" ((), AgentSetup) -> 200 AgentDescriptions, role Developer, feature Agents, streams true;
+
+    /// A page of the revisions of the server, toolset or agent with this id, which may be deleted.
+    ListRevisions: Get "records/{id}/revisions" (String, RevisionQuery) -> 200 RevisionPage, role Developer, feature History;
+    /// Erases all revisions but the latest, for good.
+    PurgeRevisions: Delete "records/{id}/revisions" (String, ()) -> 204 (), role Admin, feature History;
+    /// The fields in which two revisions differ. A masked value that differs is listed, and masked.
+    CompareRevisions: Get "records/{id}/comparison" (String, ComparisonQuery) -> 200 Comparison, role Developer, feature History;
+    /// What restoring a revision would do.
+    PlanRestore: Get "records/{id}/restore" (String, RestoreQuery) -> 200 RestorePlan, role Developer, feature History;
+    /// Saves a revision as the latest one. A deleted record comes back.
+    RestoreRevision: Post "records/{id}/restore" (String, Restore) -> 200 RecordLink, role Developer, feature History;
+    /// A page of deleted records.
+    ListDeleted: Get "deleted-records" ((), DeletedQuery) -> 200 DeletedPage, role Developer, feature History;
+    /// Erases a deleted record and its revisions, for good.
+    PurgeDeleted: Delete "deleted-records/{id}" (String, ()) -> 204 (), role Admin, feature History;
+    /// A page of changes to people, credentials and access.
+    ListAudit: Get "audit" ((), AuditQuery) -> 200 AuditPage, role Admin, feature Audit;
 
     /// A page of recorded calls.
     ListActivity: Get "activity" ((), ActivityQuery) -> 200 ActivityPage, role Viewer, feature Activity;

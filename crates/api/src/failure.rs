@@ -3,12 +3,19 @@
 words! {
     /// How far the attempt got.
     pub enum Stage {
+        /// Filling in placeholders.
         Secret,
+        /// Installing a script's packages.
         Install,
+        /// Starting a child process.
         Start,
+        /// Reaching a remote server.
         Connect,
+        /// Getting a token for a server that requires OAuth.
         SignIn,
+        /// Agreeing on the protocol.
         Handshake,
+        /// The request itself, such as a tool list or a tool call.
         Call,
         /// An agent's model, or the limits of its run.
         Model,

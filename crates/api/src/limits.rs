@@ -19,6 +19,8 @@ pub const PACKAGES: usize = 20;
 pub const PACKAGE: usize = 200;
 pub const TIMEOUT_SECONDS: u32 = 3_600;
 pub const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
+/// Between two health checks of a server.
+pub const HEALTH_CHECK_SECONDS: u32 = 86_400;
 pub const PASSWORD_MIN: usize = 10;
 pub const PASSWORD: usize = 1_000;
 pub const TOKEN_DAYS: u32 = 3_650;
@@ -43,6 +45,11 @@ pub const INSTRUCTIONS: usize = 100_000;
 pub const PROMPT: usize = 1_000_000;
 pub const AGENT_STEPS: u32 = 200;
 pub const AGENT_TOKENS: u32 = 10_000_000;
+/// How many of its latest revisions a record keeps.
+pub const REVISIONS: u32 = 100;
+/// How long a deleted record can be restored.
+pub const DELETED_DAYS: u32 = 90;
+pub const AUDIT_DAYS: u32 = 400;
 pub const SEARCH: usize = 200;
 pub const PAGE: u32 = 500;
 pub const DEFAULT_PAGE: u32 = 50;

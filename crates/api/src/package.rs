@@ -19,7 +19,8 @@ impl<'a> PackageSpec<'a> {
             Language::Python => is_python(text),
             Language::Javascript => is_npm(text),
         };
-        (is_valid && text.len() <= limits::PACKAGE).then_some(Self(text))
+        let is_plain = text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic());
+        (is_valid && is_plain && text.len() <= limits::PACKAGE).then_some(Self(text))
     }
 
     pub fn as_str(self) -> &'a str {

@@ -23,6 +23,8 @@ words! {
         StaleRevision,
         /// `usedBy` names the records that depend on this one.
         InUse,
+        /// A restore would let callers reach more than today, and that was not confirmed.
+        WidensAccess,
         /// The change would leave no admin who can sign in.
         LastAdmin,
         TooLarge,
@@ -32,6 +34,8 @@ words! {
         RegistryUnavailable,
         /// An identity provider cannot be reached.
         ProviderUnavailable,
+        /// The database's disk has no room for the change.
+        StorageFull,
         Internal,
         /// A code that this version does not know.
         #[default]
@@ -127,6 +131,9 @@ records! {
         pub used_by: Vec<RecordLink>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub retry_after_seconds: Option<u32>,
+        /// For a fault of the backend's: what to search its log for.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub request_id: Option<String>,
     }
 
     #[derive(PartialEq)]
@@ -159,14 +166,17 @@ impl ProblemCode {
             Self::Unauthenticated | Self::WrongCredentials => Status::UNAUTHORIZED,
             Self::SetupClosed | Self::Forbidden | Self::ForeignOrigin => Status::FORBIDDEN,
             Self::NotFound => Status::NOT_FOUND,
-            Self::AlreadyExists | Self::StaleRevision | Self::InUse | Self::LastAdmin => {
-                Status::CONFLICT
-            }
+            Self::AlreadyExists
+            | Self::StaleRevision
+            | Self::InUse
+            | Self::WidensAccess
+            | Self::LastAdmin => Status::CONFLICT,
             Self::TooLarge => Status::PAYLOAD_TOO_LARGE,
             Self::RateLimited => Status::TOO_MANY_REQUESTS,
             Self::UpstreamFailed | Self::RegistryUnavailable | Self::ProviderUnavailable => {
                 Status::BAD_GATEWAY
             }
+            Self::StorageFull => Status::INSUFFICIENT_STORAGE,
             Self::Internal | Self::Unknown => Status::INTERNAL_SERVER_ERROR,
         }
     }

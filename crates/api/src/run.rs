@@ -9,6 +9,9 @@ use crate::{Problem, Transport, server::default_timeout};
 /// JSON text that is passed on untouched.
 pub type RawJson = Box<RawValue>;
 
+#[cfg(feature = "openapi")]
+type JsonObject = serde_json::Map<String, serde_json::Value>;
+
 words! {
     pub enum LogSource {
         /// A package installer's output.
@@ -42,9 +45,10 @@ records! {
     #[serde(deny_unknown_fields)]
     pub struct TestTools {
         pub transport: Transport,
-        /// The saved server whose stored values stand in for masked ones.
+        /// With `secrets`: the saved server whose stored values stand in for masked ones.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub server_id: Option<String>,
+        #[cfg_attr(feature = "openapi", schemars(range(min = 1, max = crate::limits::TIMEOUT_SECONDS)))]
         #[serde(default = "default_timeout")]
         pub timeout_seconds: u32,
     }
@@ -53,13 +57,14 @@ records! {
     #[serde(deny_unknown_fields)]
     pub struct TestCall {
         pub transport: Transport,
-        /// The saved server whose stored values stand in for masked ones.
+        /// With `secrets`: the saved server whose stored values stand in for masked ones.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub server_id: Option<String>,
+        #[cfg_attr(feature = "openapi", schemars(range(min = 1, max = crate::limits::TIMEOUT_SECONDS)))]
         #[serde(default = "default_timeout")]
         pub timeout_seconds: u32,
         pub tool: String,
-        /// A JSON object.
+        #[cfg_attr(feature = "openapi", schemars(with = "Option<JsonObject>"))]
         #[serde(default)]
         pub arguments: Option<RawJson>,
     }
@@ -67,7 +72,7 @@ records! {
     #[serde(deny_unknown_fields)]
     pub struct ToolCall {
         pub tool: String,
-        /// A JSON object.
+        #[cfg_attr(feature = "openapi", schemars(with = "Option<JsonObject>"))]
         #[serde(default)]
         pub arguments: Option<RawJson>,
     }
@@ -80,13 +85,14 @@ records! {
     #[serde(deny_unknown_fields)]
     pub struct PromptGet {
         pub prompt: String,
-        /// A JSON object of strings.
+        /// Its values are strings.
+        #[cfg_attr(feature = "openapi", schemars(with = "Option<JsonObject>"))]
         #[serde(default)]
         pub arguments: Option<RawJson>,
     }
 
     pub struct ToolList {
-        /// As the server declares them.
+        /// The `Tool` objects of MCP's `tools/list`, from all its pages, as the server wrote them.
         pub tools: Vec<RawJson>,
         #[serde(default)]
         pub logs: Vec<LogLine>,
@@ -114,8 +120,9 @@ records! {
         pub messages: Vec<LogLine>,
     }
 
-    /// One line of an answer in [`NDJSON`]: any number of `log`, then one `done` or `problem`.
+    /// One line of an answer that is streamed: any number of `log`, then one `done` or `problem`.
     /// Empty lines keep the connection alive.
+    #[cfg_attr(feature = "openapi", schemars(rename = "{T}Progress"))]
     pub enum Progress<T> {
         Log(LogLine),
         Done(T),

@@ -16,35 +16,50 @@ words! {
 }
 
 records! {
-    /// A server to create or save. A record that was read can be sent back as it is.
+    /// A server to create or save. A save replaces the whole record, so absent fields go back to
+    /// their defaults. A record that was read can be sent back as it is.
     #[derive(PartialEq)]
     #[serde(deny_unknown_fields)]
     pub struct ServerInput {
-        /// Unique, whatever the letter case.
+        /// Unique, whatever the letter case: one that is `taken` gets `already_exists`. A blank
+        /// one is `required`.
+        #[cfg_attr(feature = "openapi", schemars(length(min = 1, max = limits::NAME)))]
         pub name: String,
-        /// When absent it is derived from the name on a create, and kept on a save.
+        /// Unique. It has a-z, 0-9 and hyphens, with no hyphen at either end. When absent or empty
+        /// it is kept on a save, and on a create derived from the name, with `-2`, `-3`… if taken.
+        #[cfg_attr(feature = "openapi", schemars(length(max = limits::SLUG)))]
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub slug: Option<String>,
+        #[cfg_attr(feature = "openapi", schemars(length(max = limits::DESCRIPTION)))]
         #[serde(default)]
         pub description: String,
+        /// Empty and repeated ones are dropped.
+        #[cfg_attr(feature = "openapi", schemars(inner(length(max = limits::TAG))))]
         #[serde(default)]
         pub tags: Vec<String>,
         #[serde(default = "enabled")]
         pub enabled: bool,
         /// The version that MCP clients see.
+        #[cfg_attr(feature = "openapi", schemars(length(min = 1, max = limits::VERSION)))]
         #[serde(default = "first_version")]
         pub version: String,
         /// How long one call may take.
+        #[cfg_attr(feature = "openapi", schemars(range(min = 1, max = limits::TIMEOUT_SECONDS)))]
         #[serde(default = "default_timeout")]
         pub timeout_seconds: u32,
         pub transport: Transport,
-        /// Each caller gets an upstream of its own, for a server that keeps state.
+        /// With `endpoints`: each caller gets an upstream of its own, for a server with state.
         #[serde(default)]
         pub per_caller: bool,
-        /// When absent it is the default on a create, and kept on a save.
+        /// With `health_checks`: how often it is checked. Absent for never.
+        #[cfg_attr(feature = "openapi", schemars(range(min = 1, max = limits::HEALTH_CHECK_SECONDS)))]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub health_check_seconds: Option<u32>,
+        /// With `endpoints`. When absent it is the default on a create, and kept on a save.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub access: Option<Access>,
-        /// The revision that this edit started from. A save with a stale one is refused.
+        /// The revision that this edit started from. A save with a stale one gets
+        /// `stale_revision`, and a save with none overwrites.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub revision: Option<u32>,
         #[serde(default, skip_serializing)]
@@ -72,11 +87,15 @@ records! {
         pub version: String,
         #[serde(default = "default_timeout")]
         pub timeout_seconds: u32,
-        /// Literal header and variable values are masked. Viewers also get no arguments, source,
-        /// packages, folders, or URL credentials and query.
+        /// With `secrets`, literal header and variable values come as `********`, which keeps the
+        /// stored value when it is sent back. Viewers also get no arguments, source, packages,
+        /// folders, or URL credentials and query.
         pub transport: Transport,
         #[serde(default)]
         pub per_caller: bool,
+        /// With `health_checks`: how often it is checked. Absent for never.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub health_check_seconds: Option<u32>,
         #[serde(default)]
         pub access: Access,
         /// Counts saves, from 1.
@@ -89,7 +108,8 @@ records! {
         pub updated_at: String,
     }
 
-    /// What the last attempt to reach a server found.
+    /// What the last attempt to reach the saved server found. A new transport resets it, and test
+    /// runs leave it alone. It changes neither `revision` nor `updatedAt`.
     #[derive(Default, PartialEq)]
     #[serde(default)]
     pub struct Status {
@@ -102,6 +122,9 @@ records! {
         /// The grant of its shared account, or of the reader's own, has ended.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         pub sign_in_again: bool,
+        /// Its tools are not the accepted ones.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        pub tools_changed: bool,
     }
 }
 
@@ -151,6 +174,7 @@ impl ServerInput {
             timeout_seconds: default_timeout(),
             transport,
             per_caller: false,
+            health_check_seconds: None,
             access: None,
             revision: None,
             id: ReadOnly,
@@ -171,6 +195,7 @@ impl From<Server> for ServerInput {
             version: server.version,
             timeout_seconds: server.timeout_seconds,
             per_caller: server.per_caller,
+            health_check_seconds: server.health_check_seconds,
             revision: Some(server.revision),
             ..Self::new(server.name, server.transport)
         }

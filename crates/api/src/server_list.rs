@@ -1,5 +1,7 @@
 //! Searching, paging and changing many servers at once.
 
+#[cfg(feature = "openapi")]
+use crate::limits;
 use crate::{Health, Status, TransportKind};
 
 words! {
@@ -27,15 +29,28 @@ records! {
     #[serde(default)]
     pub struct ServerQuery {
         /// Words that must each occur in the name, slug, description, tags or known tool names.
+        /// Letter case does not matter, part of a word matches, and no character is a wildcard.
+        #[cfg_attr(feature = "openapi", schemars(length(max = limits::SEARCH)))]
         pub q: Option<String>,
+        /// With `filters`.
         pub transport: Option<TransportKind>,
+        /// With `filters`.
         pub health: Option<Health>,
+        /// With `filters`.
         pub enabled: Option<bool>,
+        pub tools_changed: Option<bool>,
+        /// With `filters`.
         pub tag: Option<String>,
+        /// With `filters`. The default order is by name, whatever the letter case.
         pub sort: Option<SortKey>,
+        /// With `filters`.
         pub descending: Option<bool>,
+        /// The most servers on the page.
+        #[cfg_attr(feature = "openapi", schemars(range(min = 1, max = limits::PAGE)))]
+        #[cfg_attr(feature = "openapi", schemars(extend("default" = limits::DEFAULT_PAGE)))]
         pub limit: Option<u32>,
-        /// The `nextCursor` of the page before.
+        /// The `nextCursor` of the page before. Adding or deleting servers does not shift the
+        /// pages that follow.
         pub cursor: Option<String>,
     }
 
@@ -44,7 +59,11 @@ records! {
         pub items: Vec<ServerSummary>,
         /// How many servers match, on all pages.
         pub total: u32,
+        /// Null or absent on the last page.
         pub next_cursor: Option<String>,
+        /// Where to begin following changes of status.
+        #[serde(default)]
+        pub status_stamp: u64,
     }
 
     /// A row of the list.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::server::{ReadOnly, enabled, first_version};
-use crate::{Access, limits};
+use crate::{Access, ToolState, limits};
 
 records! {
     /// A toolset to create or save. A record that was read can be sent back as it is.
@@ -22,6 +22,9 @@ records! {
         pub version: String,
         #[serde(default)]
         pub tools: Vec<ToolsetTool>,
+        /// A tool whose definition is not the accepted one is neither listed nor called.
+        #[serde(default)]
+        pub hold_changes: bool,
         /// When absent it is the default on a create, and kept on a save.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub access: Option<Access>,
@@ -59,6 +62,9 @@ records! {
         /// The size of the description that the server gives it. Set by the backend.
         #[serde(default)]
         pub description_bytes: Option<u32>,
+        /// Absent while nothing is amiss. Set by the backend.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub state: Option<ToolState>,
     }
 
     #[derive(PartialEq)]
@@ -71,6 +77,9 @@ records! {
         pub version: String,
         /// Each has its `name`.
         pub tools: Vec<ToolsetTool>,
+        /// A tool whose definition is not the accepted one is neither listed nor called.
+        #[serde(default)]
+        pub hold_changes: bool,
         pub access: Access,
         pub revision: u32,
         /// RFC 3339.
@@ -110,6 +119,7 @@ impl ToolsetInput {
             enabled: enabled(),
             version: first_version(),
             tools,
+            hold_changes: false,
             access: None,
             revision: None,
             id: ReadOnly,
@@ -126,6 +136,7 @@ impl From<Toolset> for ToolsetInput {
             description: toolset.description,
             enabled: toolset.enabled,
             version: toolset.version,
+            hold_changes: toolset.hold_changes,
             revision: Some(toolset.revision),
             ..Self::new(toolset.name, toolset.tools)
         }

@@ -29,13 +29,18 @@ words! {
 #[cfg_attr(feature = "openapi", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Transport {
+    /// A remote server. Every backend takes this one.
     StreamableHttp {
+        /// A full http or https address.
         url: String,
+        /// Sent with every request to the server.
         #[serde(default)]
         headers: Pairs,
+        /// With `upstream_accounts`.
         #[serde(default, skip_serializing_if = "OAuthSettings::is_unused")]
         oauth: OAuthSettings,
     },
+    /// With `stdio`: a program that the backend starts, with no shell.
     Stdio {
         command: String,
         #[serde(default)]
@@ -45,6 +50,7 @@ pub enum Transport {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         folders: Vec<Folder>,
     },
+    /// With `scripts`: functions that the backend serves as tools.
     Script {
         language: Language,
         source: String,
@@ -158,16 +164,31 @@ impl Language {
 #[serde(deny_unknown_fields)]
 struct Fields {
     r#type: TransportKind,
+    #[serde(default, deserialize_with = "present")]
     url: Option<String>,
+    #[serde(default, deserialize_with = "present")]
     headers: Option<Pairs>,
+    #[serde(default, deserialize_with = "present")]
     oauth: Option<OAuthSettings>,
+    #[serde(default, deserialize_with = "present")]
     command: Option<String>,
+    #[serde(default, deserialize_with = "present")]
     args: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "present")]
     language: Option<Language>,
+    #[serde(default, deserialize_with = "present")]
     source: Option<String>,
+    #[serde(default, deserialize_with = "present")]
     packages: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "present")]
     env: Option<Pairs>,
+    #[serde(default, deserialize_with = "present")]
     folders: Option<Vec<Folder>>,
+}
+
+/// A field may be absent, but not null.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
 }
 
 impl<'de> Deserialize<'de> for Transport {

@@ -18,18 +18,15 @@ pub struct Accounts {
     pub(crate) passwords: Passwords,
     pub(crate) throttle: Throttle,
     pub(crate) admin_token: Option<SecretString>,
-    /// Only in memory, so each start has a new one.
-    pub(crate) setup_token: String,
 }
 
 impl Accounts {
     pub fn new(store: Store, admin_token: Option<SecretString>) -> Self {
         Self {
+            throttle: Throttle::new(store.clone()),
             store,
             passwords: Passwords::new(),
-            throttle: Throttle::default(),
             admin_token,
-            setup_token: new_token(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Who is making a request. This is read anew each time, so a change of role holds at once.
 
 use secrecy::ExposeSecret;
-use toolyard_api::{ProblemCode, Role, User};
+use toolyard_api::{Actor, ActorKind, ProblemCode, Role, User};
 use toolyard_store::{Error, Result};
 
 use crate::{Accounts, digest, is_same};
@@ -12,6 +12,8 @@ const ADMIN_TOKEN: &str = "admin-token";
 #[derive(Clone, Debug)]
 pub struct Caller {
     pub user: User,
+    /// How the history and the audit trail name them.
+    pub actor: Actor,
     /// The hash of their session, when they came with one.
     pub(crate) session: Option<String>,
 }
@@ -36,14 +38,14 @@ impl Accounts {
     pub async fn caller_with_session(&self, cookie: &str) -> Result<Option<Caller>> {
         let hash = digest(cookie);
         let user = self.store.session_user(&hash).await?;
-        Ok(user.map(|user| Caller { user, session: Some(hash) }))
+        Ok(user.map(|user| Caller { actor: Actor::of(&user, None), user, session: Some(hash) }))
     }
 
     /// Takes the admin token or a personal one.
     pub async fn caller_with_token(&self, token: &str) -> Result<Option<Caller>> {
         let is_admin = self.admin_token.as_ref().is_some_and(|t| is_same(token, t.expose_secret()));
-        let user = if is_admin {
-            Some(User {
+        let found = if is_admin {
+            let user = User {
                 id: ADMIN_TOKEN.to_owned(),
                 username: ADMIN_TOKEN.to_owned(),
                 role: Role::Admin,
@@ -52,10 +54,12 @@ impl Accounts {
                 issuer: None,
                 subject: None,
                 created_at: jiff::Timestamp::UNIX_EPOCH.to_string(),
-            })
+            };
+            Some((Actor::new(ActorKind::AdminToken, ""), user))
         } else {
-            self.store.token_user(&digest(token)).await?
+            let found = self.store.token_user(&digest(token)).await?;
+            found.map(|(user, name)| (Actor::of(&user, Some(name)), user))
         };
-        Ok(user.map(|user| Caller { user, session: None }))
+        Ok(found.map(|(actor, user)| Caller { user, actor, session: None }))
     }
 }

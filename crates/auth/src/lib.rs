@@ -2,6 +2,7 @@
 
 mod accounts;
 mod api_keys;
+mod call_limit;
 mod caller;
 pub mod google;
 pub mod issuer;
@@ -13,6 +14,7 @@ pub mod throttle;
 
 pub use accounts::Accounts;
 pub use api_keys::KeyHash;
+pub use call_limit::CallLimit;
 pub use caller::Caller;
 pub use jsonwebtoken::get_current_timestamp as unix_now;
 pub use rate::RateLimit;

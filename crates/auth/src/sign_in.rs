@@ -1,15 +1,15 @@
 //! Everything that starts or ends a session: set-up, signing in and out, and a new password.
 
 use std::net::IpAddr;
-use std::time::{Duration, Instant};
+use std::time::{Duration, SystemTime};
 
 use toolyard_api::{
-    Credentials, FieldCode, FieldError, FirstAdmin, PasswordChange, Problem, ProblemCode, Role,
-    User,
+    Actor, ActorKind, Credentials, FieldCode, FieldError, FirstAdmin, PasswordChange, Problem,
+    ProblemCode, Role, User,
 };
-use toolyard_store::{Change, Error, Login, Result, UserUpdate};
+use toolyard_store::{Change, Error, Login, Result, UserUpdate, acting_as};
 
-use crate::throttle::{Guess, Source};
+use crate::throttle::Source;
 use crate::{Accounts, Caller, digest, is_same, new_token};
 
 pub const SESSION_LIFETIME: Duration = Duration::from_hours(14 * 24);
@@ -31,9 +31,19 @@ pub struct SignedIn {
 }
 
 impl Accounts {
-    /// The token that makes the first admin, while no user exists.
-    pub async fn setup_token(&self) -> Result<Option<&str>> {
-        Ok((!self.store.has_users().await?).then_some(&self.setup_token))
+    /// Makes a token that makes the first admin, while no user exists.
+    pub async fn setup_token(&self) -> Result<Option<String>> {
+        if self.store.has_users().await? {
+            return Ok(None);
+        }
+        let (token, mut change) = (new_token(), self.store.begin().await?);
+        // Among replicas, an earlier link may be that of one which is still running.
+        if !self.store.is_shared() {
+            change.clear_setup_tokens().await?;
+        }
+        change.add_setup_token(&digest(&token)).await?;
+        change.commit().await?;
+        Ok(Some(token))
     }
 
     pub async fn set_up(&self, admin: FirstAdmin) -> Result<SignedIn> {
@@ -41,7 +51,7 @@ impl Accounts {
             let detail = "This set-up link is wrong or has been used.";
             Error::refused(ProblemCode::SetupClosed, detail)
         };
-        if !self.setup_token().await?.is_some_and(|token| is_same(admin.token.trim(), token)) {
+        if !self.store.is_setup_token(&digest(admin.token.trim())).await? {
             return Err(closed());
         }
         let password_hash = self.passwords.hash(&admin.password).await;
@@ -49,7 +59,9 @@ impl Accounts {
         if change.has_users().await? {
             return Err(closed());
         }
-        let user = change.create_user(&admin.username, Role::Admin, &password_hash).await?;
+        change.clear_setup_tokens().await?;
+        let creation = change.create_user(&admin.username, Role::Admin, &password_hash);
+        let user = acting_as(Actor::new(ActorKind::SetupLink, ""), creation).await?;
         start_session(change, Login { user, password_hash }).await
     }
 
@@ -116,14 +128,22 @@ impl Accounts {
         password: &str,
         login: Option<Login>,
     ) -> Result<Option<Login>> {
-        let admit = |source| self.throttle.admit(source, username, Instant::now());
-        let guesses: Result<Vec<_>, _> = sources.into_iter().map(admit).collect();
-        let guesses = guesses.map_err(too_many)?;
+        // Guesses count against one password, so whoever is given a new one can use it at once.
+        let target = login.as_ref().map_or(username.to_owned(), |login| {
+            digest(&format!("{} {}", login.user.id, login.password_hash))
+        });
+        let mut guesses = Vec::new();
+        for source in sources {
+            let admitted = self.throttle.admit(source, &target, SystemTime::now()).await?;
+            guesses.push(admitted.map_err(too_many)?);
+        }
         let hash = login.as_ref().map(|login| login.password_hash.as_str());
         if !self.passwords.verify(password, hash).await {
             return Ok(None);
         }
-        guesses.into_iter().for_each(Guess::was_right);
+        for guess in guesses {
+            guess.was_right().await?;
+        }
         Ok(login)
     }
 }

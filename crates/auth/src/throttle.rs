@@ -1,10 +1,13 @@
 //! Limits password guesses. A limit binds one source's guesses at one name, never the name itself,
 //! so a stranger cannot lock its owner out.
 
-use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, SystemTime};
+
+use toolyard_store::{Charge, Result, Store, fold};
+
+use crate::digest;
 
 /// Wrong guesses that are free. After them, one more is allowed each [`INTERVAL`].
 pub const FREE_GUESSES: u32 = 10;
@@ -40,59 +43,72 @@ pub(crate) fn network_of(address: IpAddr) -> IpAddr {
     }
 }
 
-#[derive(Default)]
-pub struct Throttle(Mutex<State>);
-
-#[derive(Default)]
-struct State {
-    /// When each source's guesses at each name will all have been forgiven.
-    forgiven_at: HashMap<(Source, String), Instant>,
-    waiting: Vec<Source>,
+/// Wrong guesses are counted in the database, so neither a restart nor another replica gives more.
+pub struct Throttle {
+    store: Store,
+    /// The queue for checks is this process's own.
+    waiting: Mutex<Vec<Source>>,
 }
 
 /// A guess that is being checked. It counts as wrong from the start, so that parallel ones do too.
 pub struct Guess<'a> {
     throttle: &'a Throttle,
-    key: (Source, String),
+    source: Source,
+    allowance: String,
 }
 
 impl Throttle {
-    /// Admits a guess, or says how long to wait.
-    pub fn admit(&self, source: Source, name: &str, now: Instant) -> Result<Guess<'_>, Duration> {
-        let shares = if matches!(source, Source::Proxy(_)) { PROXY_SHARES } else { 1 };
-        let mut state = self.state();
-        if state.waiting.iter().filter(|waiting| **waiting == source).count()
-            >= WAITING * shares as usize
-        {
-            return Err(Duration::from_secs(1));
-        }
-        let key = (source, toolyard_store::fold(name));
-        let owed =
-            state.forgiven_at.get(&key).map_or(Duration::ZERO, |at| *at - now) + INTERVAL / shares;
-        if owed > INTERVAL * FREE_GUESSES {
-            return Err(owed - INTERVAL * FREE_GUESSES);
-        }
-        state.forgiven_at.retain(|_, at| *at > now);
-        state.forgiven_at.insert(key.clone(), now + owed);
-        state.waiting.push(key.0.clone());
-        Ok(Guess { throttle: self, key })
+    pub fn new(store: Store) -> Self {
+        Self { store, waiting: Mutex::default() }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Admits a guess, or says how long to wait.
+    pub async fn admit(
+        &self,
+        source: Source,
+        name: &str,
+        now: SystemTime,
+    ) -> Result<Result<Guess<'_>, Duration>> {
+        let (shares, who) = match &source {
+            Source::Network(address) => (1, format!("network {address}")),
+            Source::Proxy(address) => (PROXY_SHARES, format!("proxy {address}")),
+            Source::Known(id) => (1, format!("user {id}")),
+        };
+        if !self.enqueue(&source, WAITING * shares as usize) {
+            return Ok(Err(Duration::from_secs(1)));
+        }
+        let allowance = format!("guess/{}", digest(&format!("{who} {}", fold(name))));
+        let guess = Guess { throttle: self, source, allowance };
+        let charge = Charge { cost: INTERVAL / shares, credit: INTERVAL * FREE_GUESSES };
+        let spent = self.store.spend(&guess.allowance, charge, now).await?;
+        if spent.is_ok() {
+            self.store.prune_allowances(now).await?;
+        }
+        Ok(spent.map(|()| guess))
+    }
+
+    fn enqueue(&self, source: &Source, most: usize) -> bool {
+        let mut waiting = self.waiting();
+        let has_room = waiting.iter().filter(|other| *other == source).count() < most;
+        waiting.extend(has_room.then(|| source.clone()));
+        has_room
+    }
+
+    fn waiting(&self) -> MutexGuard<'_, Vec<Source>> {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Guess<'_> {
-    pub fn was_right(self) {
-        self.throttle.state().forgiven_at.remove(&self.key);
+    pub async fn was_right(self) -> Result<()> {
+        self.throttle.store.forgive(&self.allowance).await
     }
 }
 
 impl Drop for Guess<'_> {
     fn drop(&mut self) {
-        let waiting = &mut self.throttle.state().waiting;
-        if let Some(place) = waiting.iter().position(|source| *source == self.key.0) {
+        let mut waiting = self.throttle.waiting();
+        if let Some(place) = waiting.iter().position(|source| *source == self.source) {
             waiting.swap_remove(place);
         }
     }

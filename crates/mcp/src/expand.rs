@@ -129,14 +129,9 @@ fn move_credentials(url: &mut String, headers: &mut Pairs, literals: &mut Vec<St
     *url = parsed.into();
 }
 
-/// The credentials among `--token=value`, `--token value` and bare values.
+/// The credentials among `--token=value`, `--token value`, `Name: value` and bare values.
 fn credential_args(args: &[String]) -> impl Iterator<Item = String> {
-    let flags = [""].into_iter().chain(args.iter().map(String::as_str));
-    flags.zip(args).filter_map(|(before, arg)| {
-        let flag = if before.starts_with('-') && !before.contains('=') { before } else { "" };
-        let assigned = arg.split_once('=').filter(|_| arg.starts_with('-'));
-        let (name, value) = assigned.unwrap_or((flag, arg));
-        (!value.starts_with('-') && credential::looks_like_credential(name, value))
-            .then(|| value.to_owned())
-    })
+    let before = [""].into_iter().chain(args.iter().map(String::as_str));
+    let held = before.zip(args).filter_map(|(before, arg)| credential::in_argument(before, arg));
+    held.map(|(_, value)| value.to_owned())
 }

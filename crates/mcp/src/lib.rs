@@ -5,6 +5,7 @@
 //! unknown fields and long numbers survive. `docs/protocol.md` says what is spoken and limited.
 
 mod connection;
+pub mod definition;
 mod expand;
 pub mod framing;
 mod headers;
@@ -20,6 +21,7 @@ mod trace;
 
 pub use connection::ListKind;
 pub use journal::RecentLine;
-pub use pool::{Settings, Upstreams};
+pub use mask::clip;
+pub use pool::{Lookout, Settings, Upstreams};
 pub use target::{Owner, Resolved, Secrets, Target};
 pub use trace::Trace;

@@ -9,7 +9,8 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use parking_lot::RwLock;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::{ExposeSecret, SecretString};
-use toolyard_api::{Failure, MASK, credential};
+use serde_json::value::RawValue;
+use toolyard_api::{Failure, MASK, RawJson, credential};
 
 use crate::journal::push_latest;
 use crate::json::{self, Object};
@@ -104,6 +105,13 @@ impl Mask {
             }
         });
         replace(json, changes)
+    }
+
+    pub fn raw(&self, json: RawJson) -> RawJson {
+        match self.json(json.get()) {
+            Cow::Owned(masked) => RawValue::from_string(masked).expect("masking keeps JSON valid"),
+            Cow::Borrowed(_) => json,
+        }
     }
 
     /// Masks a failure, and only then cuts it to size: half a value would not be recognised.

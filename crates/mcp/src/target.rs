@@ -38,6 +38,7 @@ pub enum Owner {
     TestRun(String),
 }
 
+#[derive(Clone)]
 pub struct Target {
     pub(crate) owner: Arc<Owner>,
     pub(crate) transport: Transport,
@@ -45,11 +46,14 @@ pub struct Target {
     pub(crate) fingerprint: [u8; 32],
     /// Whose own account the console uses, where each person has one.
     pub(crate) person: Option<Arc<str>>,
+    /// Toolyard asks for its own sake, which is no reason to keep the upstream.
+    pub(crate) is_inspection: bool,
     form_of: Option<String>,
     entries: Vec<Entry>,
 }
 
 /// A placeholder that [`Secrets`] resolves.
+#[derive(Clone)]
 struct Entry {
     is_token: bool,
     name: String,
@@ -91,7 +95,20 @@ impl Target {
             .collect();
         let (owner, person) = (Arc::new(owner), person.filter(|_| transport.is_personal()));
         let person = person.map(Arc::from);
-        Arc::new(Self { owner, transport, timeout, fingerprint, person, form_of, entries })
+        Arc::new(Self {
+            owner,
+            transport,
+            timeout,
+            fingerprint,
+            person,
+            is_inspection: false,
+            form_of,
+            entries,
+        })
+    }
+
+    pub(crate) fn for_inspection(&self) -> Arc<Self> {
+        Arc::new(Self { is_inspection: true, ..self.clone() })
     }
 
     pub fn owner(&self) -> &Owner {

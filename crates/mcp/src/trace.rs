@@ -1,12 +1,10 @@
 //! The logs and protocol messages of one run in the console.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
-use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 use toolyard_api::{LogLine, LogSource, RawJson};
 
@@ -54,14 +52,17 @@ impl Trace {
     }
 
     /// Hides the secrets of the servers that this run has reached.
-    pub fn mask(&self, mut json: RawJson) -> RawJson {
-        let masks = self.0.as_ref().map(|run| run.masks.lock().clone());
-        for masks in masks.unwrap_or_default() {
-            if let Cow::Owned(masked) = masks.secrets.json(json.get()) {
-                json = RawValue::from_string(masked).expect("masking keeps JSON valid");
-            }
-        }
-        json
+    pub fn mask(&self, json: RawJson) -> RawJson {
+        self.masks().iter().fold(json, |json, masks| masks.secrets.raw(json))
+    }
+
+    /// Also hides the credentials that are written in their records, for what is kept.
+    pub fn mask_credentials(&self, json: RawJson) -> RawJson {
+        self.masks().iter().fold(json, |json, masks| masks.credentials.raw(json))
+    }
+
+    fn masks(&self) -> Vec<Arc<Masks>> {
+        self.0.as_ref().map(|run| run.masks.lock().clone()).unwrap_or_default()
     }
 
     pub(crate) fn is_on(&self) -> bool {

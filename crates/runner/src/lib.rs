@@ -26,6 +26,7 @@ mod scripts;
 mod stderr;
 mod storage;
 mod supervisor;
+mod trial;
 
 pub use config::Config;
 pub use process::{Child, ChildStdout, Exit, Process};

@@ -109,6 +109,16 @@ impl Runner {
         self.0.hosts.check_python(source).await
     }
 
+    /// Fails unless the language's interpreter is there, and recent enough for scripts.
+    pub async fn check_interpreter(&self, language: Language) -> Result<(), Failure> {
+        self.0.launcher.runtimes.for_scripts(language).await.map(drop)
+    }
+
+    /// How many servers are running.
+    pub fn running(&self) -> u32 {
+        self.0.launcher.config.live_servers - self.0.live.available_permits() as u32
+    }
+
     /// Refuses folders that hold the data folder or lie in it, following symbolic links.
     pub fn check_folders(&self, folders: &[Folder]) -> Result<(), Vec<FieldError>> {
         folders::check(folders, &self.0.launcher.protected)

@@ -1,22 +1,27 @@
 //! The command line and the environment variables.
 
 use std::env::{self, VarError};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{ArgAction, Args, Parser, value_parser};
 use secrecy::SecretString;
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 use url::Url;
 
+use crate::commands::{backup, doctor, reset_password};
+use crate::drain::Drain;
+use crate::endpoints::ReplicaName;
+use crate::logging::Logging;
 use crate::serve::serve;
 use crate::web::proxies::Network;
 use crate::web::site::Site;
+
+const KEY_HELP: &str = "\
+Variables:
+  TOOLYARD_MASTER_KEY  The master key, when it is not master.key in the data folder";
 
 /// A console for a team's MCP servers
 #[derive(Parser)]
@@ -28,6 +33,17 @@ Variables:
   TOOLYARD_ADMIN_TOKEN  A bearer token with admin rights, for automation
   TOOLYARD_MASTER_KEY   The master key, in place of master.key in the data folder")]
     Serve(Box<ServeOptions>),
+    /// Copy the database to a file, also while Toolyard runs
+    Backup(backup::BackupOptions),
+    /// Load a backup into an empty SQLite or PostgreSQL database
+    #[command(after_help = KEY_HELP)]
+    Restore(backup::RestoreOptions),
+    /// Give a user who is locked out a new password
+    #[command(after_help = KEY_HELP)]
+    ResetPassword(reset_password::ResetOptions),
+    /// Check the runtimes, isolation, database and public URL that `serve` would have
+    #[command(after_help = KEY_HELP)]
+    Doctor(Box<ServeOptions>),
     /// Encrypt the stored credentials under a new master key
     #[command(after_help = "\
 Variables:
@@ -49,6 +65,9 @@ pub(crate) struct ServeOptions {
     /// Reverse proxies whose X-Forwarded-For is believed, besides loopback: addresses or networks
     #[arg(long, env = "TOOLYARD_TRUSTED_PROXIES", value_delimiter = ',')]
     pub trusted_proxies: Vec<Network>,
+    /// This replica's name, which its MCP session ids start with, for a load balancer to route by
+    #[arg(long, env = "TOOLYARD_REPLICA")]
+    pub replica: Option<ReplicaName>,
     /// The MCP registry to browse
     #[arg(long, env = "TOOLYARD_REGISTRY_URL", hide_env_values = true, default_value = crate::registry::OFFICIAL)]
     pub registry_url: Url,
@@ -59,9 +78,13 @@ pub(crate) struct ServeOptions {
     pub children: Children,
     #[command(flatten)]
     pub activity: Activity,
-    /// The least severe messages to log: error, warn, info or debug
-    #[arg(long, env = "TOOLYARD_LOG_LEVEL", default_value = "info")]
-    log_level: Level,
+    /// A private address that serves /metrics without sign-in
+    #[arg(long, env = "TOOLYARD_METRICS_LISTEN")]
+    pub metrics_listen: Option<SocketAddr>,
+    #[command(flatten)]
+    pub drain: Drain,
+    #[command(flatten)]
+    logging: Logging,
 }
 
 #[derive(Args)]
@@ -69,7 +92,7 @@ pub(crate) struct Storage {
     /// The folder for the database, the master key and servers' files
     #[arg(long, env = "TOOLYARD_DATA_DIR", default_value = "./toolyard-data")]
     data_dir: PathBuf,
-    /// The database [default: toolyard.db in the data folder]
+    /// A postgres:// or sqlite:// URL [default: toolyard.db in the data folder]
     #[arg(long, env = "TOOLYARD_DATABASE_URL", hide_env_values = true)]
     database_url: Option<String>,
 }
@@ -111,15 +134,15 @@ impl Activity {
 }
 
 impl Children {
-    pub fn config(&self, storage: &toolyard_store::Config) -> Result<toolyard_runner::Config> {
-        let defaults = toolyard_runner::Config::new(&storage.data_dir);
-        Ok(toolyard_runner::Config {
-            protected: storage.database_files()?,
+    pub fn config(&self, data_dir: &Path, protected: Vec<PathBuf>) -> toolyard_runner::Config {
+        let defaults = toolyard_runner::Config::new(data_dir);
+        toolyard_runner::Config {
+            protected,
             memory_mib: self.server_memory_mib.unwrap_or(defaults.memory_mib),
             live_servers: self.live_servers.unwrap_or(defaults.live_servers),
             isolate: self.isolate,
             ..defaults
-        })
+        }
     }
 }
 
@@ -145,15 +168,17 @@ pub fn run() -> ExitCode {
 
 #[tokio::main]
 async fn execute(command: Command) -> Result<()> {
+    match &command {
+        Command::Serve(options) => options.logging.start(),
+        _ => Logging::start_for_command(),
+    }
     match command {
-        Command::Serve(options) => {
-            start_logging(options.log_level);
-            serve(*options).await
-        }
-        Command::RotateKey(storage) => {
-            start_logging(Level::WARN);
-            rotate_key(&storage.config()?).await
-        }
+        Command::Serve(options) => serve(*options).await,
+        Command::Backup(options) => backup::backup(options).await,
+        Command::Restore(options) => backup::restore(options).await,
+        Command::ResetPassword(options) => reset_password::run(options).await,
+        Command::Doctor(options) => doctor::run(*options).await,
+        Command::RotateKey(storage) => rotate_key(&storage.config()?).await,
     }
 }
 
@@ -166,16 +191,6 @@ async fn rotate_key(config: &toolyard_store::Config) -> Result<()> {
     toolyard_store::rotate_key(config, new_key).await?;
     say(&format!("The master key was rotated. {advice} Older backups need the old key."));
     Ok(())
-}
-
-/// Libraries log only their warnings: their debug output can hold headers and URLs.
-fn start_logging(level: Level) {
-    let targets =
-        Targets::new().with_default(level.min(Level::WARN)).with_target("toolyard", level);
-    let stderr = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal());
-    tracing_subscriber::registry().with(stderr).with(targets).init();
 }
 
 /// Credentials have no flag, since any user can read a command line. Blank counts as unset.

@@ -2,58 +2,59 @@
 
 use std::convert::Infallible;
 use std::future::ready;
-use std::time::Duration;
+use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
-use axum::serve::{IncomingStream, ListenerExt, TapIo};
+use axum::serve::IncomingStream;
+use futures::TryFutureExt;
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
-use tokio_util::sync::CancellationToken;
 use toolyard_store::DataLock;
 use tower::service_fn;
 
 use crate::app::App;
 use crate::cli::{ServeOptions, say};
-use crate::web::{Front, site::Site};
-
-/// How long requests in flight get to finish once a signal has come.
-const GRACE: Duration = Duration::from_secs(3);
+use crate::door::Door;
+use crate::drain::Signals;
+use crate::web::{Front, probes, site::Site};
 
 pub async fn serve(options: ServeOptions) -> Result<()> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
+    let signals = Signals::catch()?;
     let storage = options.storage.config()?;
-    let _lock = DataLock::take(&storage.data_dir)?;
-    let listener = TcpListener::bind(options.listen)
-        .await
-        .with_context(|| format!("Cannot listen on {} (see --listen)", options.listen))?;
+    let _lock = DataLock::take(&storage)?;
+    let listener = listen(options.listen, "--listen").await?;
+    let private = match options.metrics_listen {
+        Some(address) => Some(listen(address, "--metrics-listen").await?),
+        None => None,
+    };
     let address = listener.local_addr()?;
     let site = options.public_url.clone().unwrap_or_else(|| Site::at(address));
     let app = App::open(&options, &storage, site).await?;
+    if let Some(listener) = private {
+        tracing::info!(metrics = %listener.local_addr()?, "serving metrics");
+        tokio::spawn(
+            axum::serve(listener, probes::private().with_state(app.clone())).into_future(),
+        );
+    }
     tracing::info!(%address, "listening");
     announce(&app).await?;
 
-    // A streamed line should not wait for the one before it to be acknowledged.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let front = Front::new(app.clone());
-    let service = service_fn(move |connection: IncomingStream<TapIo<TcpListener, _>>| {
-        let (front, peer) = (front.clone(), *connection.remote_addr());
-        ready(Ok::<_, Infallible>(service_fn(move |request| front.clone().answer(peer, request))))
+    let door = Door::new(listener, app.stopping.clone());
+    let (front, farewell, lingered) =
+        (Front::new(app.clone()), door.farewell.clone(), door.lingered());
+    let service = service_fn(move |connection: IncomingStream<Door>| {
+        let (front, farewell, peer) = (front.clone(), farewell.clone(), *connection.remote_addr());
+        ready(Ok::<_, Infallible>(service_fn(move |request| {
+            let farewell = farewell.clone();
+            front.clone().answer(peer, request).map_ok(move |response| farewell.add_to(response))
+        })))
     });
-    let stopping = CancellationToken::new();
-    let server =
-        axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned());
-    let deadline = async {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-        tracing::info!("stopping");
-        stopping.cancel();
-        // A stream of changes never ends by itself.
-        app.endpoints.relay.disconnect(|_, _| true);
-        tokio::time::sleep(GRACE).await;
-    };
-    tokio::select! { outcome = server => outcome?, () = deadline => {} }
-    app.close().await;
-    Ok(())
+    let server = axum::serve(door, service).with_graceful_shutdown(lingered);
+    Ok(options.drain.run(&app, server.into_future(), signals).await?)
+}
+
+async fn listen(address: SocketAddr, flag: &str) -> Result<TcpListener> {
+    let listener = TcpListener::bind(address).await;
+    listener.with_context(|| format!("Cannot listen on {address} (see {flag})"))
 }
 
 async fn announce(app: &App) -> Result<()> {

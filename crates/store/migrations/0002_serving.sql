@@ -95,11 +95,12 @@ CREATE TABLE activity (
     timings TEXT NOT NULL
 );
 CREATE INDEX activity_by_end ON activity (ended_at, id);
+-- With other filters in an index, values that never meet are told apart without reading the table.
 CREATE INDEX activity_by_outcome ON activity (outcome, id);
-CREATE INDEX activity_by_endpoint ON activity (endpoint, id);
-CREATE INDEX activity_by_server ON activity (server_id, id);
-CREATE INDEX activity_by_caller ON activity (caller, id);
-CREATE INDEX activity_by_tool ON activity (tool, id);
+CREATE INDEX activity_by_endpoint ON activity (endpoint, id, outcome);
+CREATE INDEX activity_by_server ON activity (server_id, id, outcome, endpoint);
+CREATE INDEX activity_by_caller ON activity (caller, id, outcome, endpoint);
+CREATE INDEX activity_by_tool ON activity (tool, id, outcome, endpoint, caller);
 
 CREATE TABLE activity_payloads (
     -- The call's, padded with zeros.

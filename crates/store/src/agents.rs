@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{Any, Executor, Row};
 use toolyard_api::{
-    Agent, AgentInput, AgentSummary, FieldCode, FieldError, Model, RecordKind, RecordLink, limits,
-    placeholder,
+    Agent, AgentInput, AgentSummary, FieldCode, FieldError, Model, RecordKind, RecordLink,
+    RevisionAction, limits, placeholder,
 };
 
 use crate::column::{Columns, json, new_id, now};
@@ -55,7 +55,9 @@ impl Store {
 impl Change<'_> {
     pub async fn create_agent(&mut self, input: AgentInput) -> Result<Agent> {
         self.refuse_if_full("agents", limits::AGENTS).await?;
-        self.save_agent(&new_id(), input).await
+        let agent = self.save_agent(&new_id(), input).await?;
+        self.note_revision(&agent.id, agent.clone(), RevisionAction::Created).await?;
+        Ok(agent)
     }
 
     pub async fn update_agent(&mut self, id: &str, mut input: AgentInput) -> Result<Agent> {
@@ -63,10 +65,13 @@ impl Change<'_> {
         Error::if_stale("agent", input.revision, stored.revision)?;
         input.slug.get_or_insert(stored.slug);
         self.erase_replaced();
-        self.save_agent(id, input).await
+        let agent = self.save_agent(id, input).await?;
+        self.note_revision(&agent.id, agent.clone(), RevisionAction::Edited).await?;
+        Ok(agent)
     }
 
     pub async fn delete_agent(&mut self, id: &str) -> Result<()> {
+        self.note_deletion(id, RecordKind::Agent).await?;
         let delete = sqlx::query("DELETE FROM agents WHERE id = $1").bind(id);
         if delete.execute(self.sql()).await?.rows_affected() == 0 {
             return Err(Error::not_found("agent"));
@@ -84,12 +89,12 @@ impl Change<'_> {
         Error::if_used(rows.into_iter().map(link).collect(), "This toolset cannot be deleted")
     }
 
-    async fn agent(&mut self, id: &str) -> Result<Agent> {
+    pub(crate) async fn agent(&mut self, id: &str) -> Result<Agent> {
         let key = self.key();
         read(self.sql(), key, id).await
     }
 
-    async fn save_agent(&mut self, id: &str, input: AgentInput) -> Result<Agent> {
+    pub(crate) async fn save_agent(&mut self, id: &str, input: AgentInput) -> Result<Agent> {
         if let Some(toolset_id) = &input.toolset_id {
             let select = sqlx::query("SELECT id FROM toolsets WHERE id = $1").bind(toolset_id);
             if select.fetch_optional(self.sql()).await?.is_none() {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use sqlx::Row;
 use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, Row};
 use toolyard_api::{
     ApiKey, ApiKeyChange, EndpointLink, FieldCode, FieldError, NewApiKey, ProblemCode, Role, User,
     limits,
 };
 
+use crate::bounded::Transaction;
 use crate::column::{Columns, DAY, milliseconds, new_id, now};
 use crate::endpoints::read_link;
 use crate::query::Values;
@@ -35,11 +36,11 @@ pub struct KeyGrant {
 
 impl Store {
     pub async fn api_keys(&self) -> Result<Vec<ApiKey>> {
-        read_keys(&mut *self.pool().acquire().await?, None).await
+        read_keys(&mut self.pool().begin().await?, None).await
     }
 
     pub async fn api_key(&self, id: &str) -> Result<ApiKey> {
-        read_one(&mut *self.pool().acquire().await?, id).await
+        read_one(&mut self.pool().begin().await?, id).await
     }
 
     pub async fn key_hashes(&self) -> Result<Vec<String>> {
@@ -104,7 +105,9 @@ impl Change<'_> {
         .execute(self.sql())
         .await?;
         self.scope_key(&id, &new.endpoints).await?;
-        read_one(self.sql(), &id).await
+        let key = read_one(self.sql(), &id).await?;
+        self.audit_key([None, Some(&key)]).await?;
+        Ok(key)
     }
 
     pub async fn update_api_key(
@@ -113,7 +116,7 @@ impl Change<'_> {
         id: &str,
         wanted: ApiKeyChange,
     ) -> Result<ApiKey> {
-        self.edit_key(actor, id).await?;
+        let before = self.edit_key(actor, id).await?;
         sqlx::query("UPDATE api_keys SET name = $2, calls_per_minute = $3 WHERE id = $1")
             .bind(id)
             .bind(&wanted.name)
@@ -121,7 +124,9 @@ impl Change<'_> {
             .execute(self.sql())
             .await?;
         self.scope_key(id, &wanted.endpoints).await?;
-        read_one(self.sql(), id).await
+        let key = read_one(self.sql(), id).await?;
+        self.audit_key([Some(&before), Some(&key)]).await?;
+        Ok(key)
     }
 
     /// The new key starts unused, with the whole lifetime that the first one had.
@@ -131,7 +136,7 @@ impl Change<'_> {
         id: &str,
         mark: KeyMark<'_>,
     ) -> Result<ApiKey> {
-        self.edit_key(actor, id).await?;
+        let before = self.edit_key(actor, id).await?;
         sqlx::query(
             "UPDATE api_keys
              SET hash = $2, prefix = $3, expires_at = $4 + lifetime, last_used_at = NULL
@@ -143,13 +148,15 @@ impl Change<'_> {
         .bind(now())
         .execute(self.sql())
         .await?;
-        read_one(self.sql(), id).await
+        let key = read_one(self.sql(), id).await?;
+        self.audit_rotation(&before, &key).await?;
+        Ok(key)
     }
 
     pub async fn delete_api_key(&mut self, actor: &User, id: &str) -> Result<()> {
-        self.edit_key(actor, id).await?;
+        let before = self.edit_key(actor, id).await?;
         sqlx::query("DELETE FROM api_keys WHERE id = $1").bind(id).execute(self.sql()).await?;
-        Ok(())
+        self.audit_key([Some(&before), None]).await
     }
 
     pub async fn note_key_use(&mut self, hash: &str, at: SystemTime) -> Result<()> {
@@ -158,13 +165,12 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Begins a change to a key, if the actor may make it.
-    async fn edit_key(&mut self, actor: &User, id: &str) -> Result<()> {
+    /// Begins a change to a key, if the actor may make it, and gives the key as it is.
+    async fn edit_key(&mut self, actor: &User, id: &str) -> Result<ApiKey> {
         self.touched.keys.insert(id.to_owned());
-        let select = sqlx::query_scalar("SELECT user_id FROM api_keys WHERE id = $1").bind(id);
-        let found: Option<Option<String>> = select.fetch_optional(self.sql()).await?;
-        let owner = found.ok_or_else(|| Error::not_found("API key"))?;
-        owner.map_or(Ok(()), |owner| refuse_unless_theirs(actor, &owner))
+        let key = read_one(self.sql(), id).await?;
+        key.user_id.iter().try_for_each(|owner| refuse_unless_theirs(actor, owner))?;
+        Ok(key)
     }
 
     async fn scope_key(&mut self, id: &str, slugs: &[String]) -> Result<()> {
@@ -191,12 +197,12 @@ fn refuse_unless_theirs(actor: &User, owner: &str) -> Result<()> {
     Err(Error::refused(ProblemCode::Forbidden, detail))
 }
 
-async fn read_one(sql: &mut AnyConnection, id: &str) -> Result<ApiKey> {
+async fn read_one(sql: &mut Transaction, id: &str) -> Result<ApiKey> {
     read_keys(sql, Some(id)).await?.pop().ok_or_else(|| Error::not_found("API key"))
 }
 
 /// One key or all, the newest first.
-async fn read_keys(sql: &mut AnyConnection, id: Option<&str>) -> Result<Vec<ApiKey>> {
+async fn read_keys(sql: &mut Transaction, id: Option<&str>) -> Result<Vec<ApiKey>> {
     let select = |from: &str, column: &str, order: &str| {
         let mut values = Values::default();
         let filter = id.map(|id| format!("WHERE {column} = {}", values.add(id.to_owned())));

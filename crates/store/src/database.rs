@@ -1,13 +1,15 @@
-//! Connecting and migrating. All that is particular to SQLite is here.
+//! Connecting and migrating. All that differs between the two databases goes through here.
+
+pub(crate) mod postgres;
+pub(crate) mod sqlite;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AnyPool, Executor, SqlSafeStr};
+use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Executor, SqlSafeStr};
+use url::Position;
 
+use crate::seal::Sealed;
 use crate::{Config, Error, Result, files};
 
 /// Each migration's name and SQL. Its place in the list, from 1, is its version.
@@ -17,44 +19,60 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("identity", include_str!("../migrations/0003_identity.sql")),
     ("upstream accounts", include_str!("../migrations/0004_upstream_accounts.sql")),
     ("agents", include_str!("../migrations/0005_agents.sql")),
+    ("history", include_str!("../migrations/0006_history.sql")),
+    ("watch", include_str!("../migrations/0007_watch.sql")),
+    ("replicas", include_str!("../migrations/0008_replicas.sql")),
+    ("lasting tools", include_str!("../migrations/0009_lasting_tools.sql")),
 ];
 
-/// A commit is on disk before it is acknowledged, and deleted content is overwritten with zeros.
-const SQLITE_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-    PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;";
+pub const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;
 
 #[derive(Clone)]
 pub(crate) struct Database {
     pub pool: AnyPool,
+    /// Whether it is PostgreSQL, which other replicas may be serving too.
+    pub is_shared: bool,
 }
 
 impl Database {
     pub async fn connect(config: &Config) -> Result<Self> {
         files::create_folder(&config.data_dir)?;
-        sqlx::any::install_default_drivers();
-        let pool = AnyPoolOptions::new()
-            .max_connections(4)
-            .min_connections(1)
-            // Each connection has a thread and a page cache, which an idle backend gives back.
-            .idle_timeout(Duration::from_secs(30))
-            .test_before_acquire(false)
-            .after_connect(|connection, _| {
-                Box::pin(async move { connection.execute(SQLITE_SETTINGS).await.map(drop) })
-            })
-            .connect(&create_sqlite_file(config)?)
-            .await?;
-        Ok(Self { pool })
+        Self::open_pool(config).await
     }
 
+    /// Creates neither a folder nor a file.
+    pub async fn connect_existing(config: &Config) -> Result<Option<Self>> {
+        if !config.is_postgres() && !sqlite::exists(config)? {
+            return Ok(None);
+        }
+        Self::open_pool(config).await.map(Some)
+    }
+
+    async fn open_pool(config: &Config) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let pool = match config.postgres_url() {
+            Some(url) => postgres::pool(url).await?,
+            None => sqlite::pool(config).await?,
+        };
+        Ok(Self { pool, is_shared: config.is_postgres() })
+    }
+
+    /// On PostgreSQL the migrator holds a lock, so replicas that start together take turns.
     pub async fn migrate(&self) -> Result<()> {
+        self.migrate_to(SCHEMA_VERSION, &mut *self.pool.acquire().await?).await
+    }
+
+    pub async fn migrate_to(&self, version: i64, sql: &mut AnyConnection) -> Result<()> {
         let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
-            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+            let sql = if self.is_shared { postgres::with_byte_order(sql) } else { sql.to_owned() };
+            let sql = AssertSqlSafe(sql).into_sql_str();
+            Migration::new(version, name.into(), MigrationType::Simple, sql, false)
         });
-        let outcome = Migrator::with_migrations(migrations.collect()).run(&self.pool).await;
+        let outcome = Migrator::with_migrations(migrations.collect())
+            .run_direct(Some(version), sql, false)
+            .await;
         outcome.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => Error::Setup(
-                "A newer version of Toolyard wrote this database. Upgrade to open it.".to_owned(),
-            ),
+            MigrateError::VersionMissing(_) => too_new(),
             MigrateError::VersionMismatch(version) => Error::Setup(format!(
                 "Another build of Toolyard wrote this database: its migration {version} differs."
             )),
@@ -62,58 +80,52 @@ impl Database {
         })
     }
 
-    /// Empties the write-ahead log, which holds earlier versions of pages.
+    /// Empties SQLite's write-ahead log, which holds earlier versions of pages.
     pub async fn erase_log(&self) -> Result<()> {
-        let (is_blocked,): (i64,) =
-            sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&self.pool).await?;
-        if is_blocked != 0 {
-            tracing::warn!("a long read keeps replaced values in the write-ahead log for now");
-        }
-        Ok(())
+        if self.is_shared { Ok(()) } else { sqlite::erase_log(&self.pool).await }
     }
 
-    /// Writes the file anew, so that not even the unused ends of pages hold a replaced value.
+    /// Writes the files anew, so that not even the unused ends of pages hold a replaced value.
     pub async fn rewrite(&self) -> Result<()> {
-        self.pool.execute("VACUUM").await?;
-        self.erase_log().await
+        if !self.is_shared {
+            self.pool.execute("VACUUM").await?;
+            return self.erase_log().await;
+        }
+        let tables = Sealed::ALL.map(Sealed::table).join(", ");
+        self.pool.execute(AssertSqlSafe(format!("VACUUM FULL {tables}"))).await?;
+        Ok(())
     }
+}
+
+pub(crate) fn too_new() -> Error {
+    Error::Setup("A newer version of Toolyard wrote this database. Upgrade to open it.".to_owned())
 }
 
 impl Config {
-    /// The database's files, which may lie outside the data folder.
-    pub fn database_files(&self) -> Result<Vec<PathBuf>> {
-        let path = self.sqlite_file()?;
-        let path = path.canonicalize().map_err(Error::at(&path))?;
-        let beside = |suffix| {
-            let mut name = path.clone().into_os_string();
-            name.push(suffix);
-            name.into()
-        };
-        Ok(["", "-wal", "-shm"].map(beside).into())
-    }
-
-    fn sqlite_file(&self) -> Result<PathBuf> {
-        let Some(url) = &self.database_url else { return Ok(self.data_dir.join("toolyard.db")) };
-        match url.parse::<SqliteConnectOptions>() {
-            Ok(options) if url.starts_with("sqlite:") && !url.contains(":memory:") => {
-                Ok(options.get_filename().to_owned())
+    /// For messages about a database that has been reached. It holds no credential.
+    pub fn database_name(&self) -> String {
+        match self.postgres_url().map(url::Url::parse) {
+            Some(Ok(url)) => {
+                format!("postgres://{}", &url[Position::BeforeHost..Position::AfterPath])
             }
-            // The URL is not quoted, since it may hold a password.
-            _ => Err(Error::Setup(
-                "The database URL must name a SQLite file, as in sqlite:///srv/yard.db.".to_owned(),
-            )),
+            _ => sqlite::beside(self, "").unwrap_or_default().display().to_string(),
         }
     }
-}
 
-/// Creates the file owner-only, which SQLite copies for its log, and gives its URL.
-fn create_sqlite_file(config: &Config) -> Result<String> {
-    let path = config.sqlite_file()?;
-    // Closing a file drops the locks that this process's other connections hold on it.
-    if !path.exists() {
-        files::touch(&path)?;
+    pub fn is_postgres(&self) -> bool {
+        self.postgres_url().is_some()
     }
-    let path = path.canonicalize().map_err(Error::at(&path))?;
-    let url = url::Url::from_file_path(path).expect("a canonical path is absolute");
-    Ok(format!("sqlite://{}", url.path()))
+
+    /// The files that hold the database or let their reader into it. They may lie outside the data
+    /// folder.
+    pub fn database_files(&self) -> Result<Vec<PathBuf>> {
+        match self.postgres_url() {
+            Some(url) => postgres::credential_files(url),
+            None => ["", "-wal", "-shm"].iter().map(|end| sqlite::beside(self, end)).collect(),
+        }
+    }
+
+    fn postgres_url(&self) -> Option<&str> {
+        self.database_url.as_deref().filter(|url| postgres::is_url(url))
+    }
 }

@@ -5,7 +5,7 @@ use sqlx::any::AnyRow;
 use toolyard_api::{Access, BUILTIN, EndpointLink, McpEndpoint, RecordKind};
 
 use crate::column::{Columns, json, now};
-use crate::query::Values;
+use crate::query::{Values, without_nul};
 use crate::slugs::table_of;
 use crate::{Change, Error, Result, Store, fold};
 
@@ -44,7 +44,7 @@ impl Store {
     /// The id of the record that is switched on and has this slug.
     pub async fn served_at(&self, slug: &str) -> Result<Option<String>> {
         let select = sqlx::query_scalar("SELECT id FROM endpoints WHERE slug = $1 AND enabled = 1");
-        Ok(select.bind(slug).fetch_optional(self.pool()).await?)
+        Ok(select.bind(without_nul(slug.to_owned())).fetch_optional(self.pool()).await?)
     }
 
     /// The slugs of the records that are switched on.
@@ -79,11 +79,13 @@ impl Change<'_> {
             format!("UPDATE {table} SET revision = revision + 1, updated_at = $2 WHERE id = $1");
         sqlx::query(sqlx::AssertSqlSafe(sql)).bind(id).bind(now()).execute(self.sql()).await?;
         self.store_access(id, access, "").await?;
-        self.refuse_function_without_script(id, "").await
+        self.refuse_function_without_script(id, "").await?;
+        self.note_edit(id).await
     }
 
     pub async fn set_recording(&mut self, id: &str, keeps_payloads: bool) -> Result<()> {
         self.edit_endpoint(id).await?;
+        self.audit_recording(id, keeps_payloads).await?;
         sqlx::query("UPDATE slugs SET keeps_payloads = $2 WHERE record_id = $1")
             .bind(id)
             .bind(i64::from(keeps_payloads))
@@ -105,13 +107,14 @@ impl Change<'_> {
 
     async fn store_access(&mut self, id: &str, access: &Access, prefix: &str) -> Result<()> {
         let access = &self.checked_access(access, prefix).await?;
+        self.audit_access(id, access).await?;
         let update = sqlx::query("UPDATE slugs SET access = $2 WHERE record_id = $1");
         update.bind(id).bind(json(access)).execute(self.sql()).await?;
         Ok(())
     }
 
     /// Begins a change to an endpoint that must exist, and gives its kind.
-    async fn edit_endpoint(&mut self, id: &str) -> Result<RecordKind> {
+    pub(crate) async fn edit_endpoint(&mut self, id: &str) -> Result<RecordKind> {
         self.touched.records.insert(id.to_owned());
         let select = sqlx::query("SELECT kind FROM slugs WHERE record_id = $1").bind(id);
         select.fetch_optional(self.sql()).await?.ok_or(Error::not_found("endpoint"))?.word("kind")

@@ -28,6 +28,13 @@ impl Error {
         Problem::new(code, detail).into()
     }
 
+    /// Whether a write found no room. SQLite reports a quota, or a limit on file size, only as a
+    /// failure to write, to sync or to grow its index.
+    pub fn is_storage_full(&self) -> bool {
+        let Self::Database(sqlx::Error::Database(error)) = self else { return false };
+        matches!(error.code().as_deref(), Some("13" | "778" | "1034" | "4874" | "53100"))
+    }
+
     /// For a record that someone may have deleted meanwhile.
     pub fn unless_missing<T>(outcome: Result<T>) -> Result<Option<T>> {
         match outcome {
@@ -74,7 +81,14 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
+        let code = error.as_database_error().and_then(|error| error.code());
+        // These are PostgreSQL's, for text that SQLite takes.
+        let detail = match code.as_deref() {
+            Some("22021") => "A value holds a NUL character.",
+            Some("54000") => "A value is too long for the database's index.",
+            _ => return Self::Database(error),
+        };
+        Self::refused(ProblemCode::InvalidInput, detail)
     }
 }
 

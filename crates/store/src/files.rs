@@ -5,26 +5,36 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
-use crate::{Error, Result};
+use crate::database::sqlite;
+use crate::{Config, Error, Result};
 
-/// While this is held, no other process can serve the data folder or rotate its key.
+/// While this is held, no other process can serve the data folder or its SQLite file, or rotate
+/// its key. Opening the store takes no lock.
 pub struct DataLock {
-    _file: File,
+    _files: Vec<File>,
 }
 
 impl DataLock {
-    pub fn take(data_dir: &Path) -> Result<Self> {
-        create_folder(data_dir)?;
-        let path = data_dir.join("lock");
-        let file = touch(&path)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Self { _file: file }),
-            Err(TryLockError::WouldBlock) => Err(Error::Setup(format!(
-                "Another Toolyard process is using {}. Stop it first.",
-                data_dir.display()
-            ))),
-            Err(TryLockError::Error(cause)) => Err(Error::File { path, cause }),
+    pub fn take(config: &Config) -> Result<Self> {
+        create_folder(&config.data_dir)?;
+        let mut files = vec![lock(&config.data_dir.join("lock"), &config.data_dir)?];
+        if !config.is_postgres() {
+            files.push(lock(&sqlite::beside(config, "-lock")?, &sqlite::beside(config, "")?)?);
         }
+        Ok(Self { _files: files })
+    }
+}
+
+fn lock(path: &Path, subject: &Path) -> Result<File> {
+    let file = touch(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::Setup(format!(
+            "Another Toolyard process is using {}. Stop it first. Replicas need PostgreSQL, and a \
+             data folder each.",
+            subject.display()
+        ))),
+        Err(TryLockError::Error(cause)) => Err(Error::at(path)(cause)),
     }
 }
 
@@ -69,7 +79,7 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
     unless_missing(path, fs::remove_file(path)).map(drop)
 }
 
-fn unless_missing<T>(path: &Path, outcome: io::Result<T>) -> Result<Option<T>> {
+pub(crate) fn unless_missing<T>(path: &Path, outcome: io::Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         outcome => outcome.map(Some).map_err(Error::at(path)),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use secrecy::ExposeSecret;
+use sqlx::{Any, Executor};
 
 use crate::database::Database;
 use crate::seal::Key;
@@ -10,8 +11,32 @@ use crate::{Config, Error, Result, column, files};
 
 const VARIABLE: &str = "TOOLYARD_MASTER_KEY";
 
-pub(crate) fn key_file(config: &Config) -> PathBuf {
-    config.data_dir.join("master.key")
+impl Config {
+    pub fn key_file(&self) -> PathBuf {
+        self.data_dir.join("master.key")
+    }
+
+    /// Fails as a start would on the database with this fingerprint, or on a new one.
+    pub fn check_key(&self, fingerprint: Option<&str>) -> Result<()> {
+        match fingerprint {
+            Some(fingerprint) => find(self, fingerprint).map(drop),
+            None => configured(self).map(drop),
+        }
+    }
+}
+
+/// False when there is no key. Another key than the backup's is refused.
+pub(crate) fn fits_backup(config: &Config, fingerprint: &str) -> Result<bool> {
+    let Some(key) = configured(config)? else { return Ok(false) };
+    if key.fingerprint == fingerprint {
+        return Ok(true);
+    }
+    let file = config.key_file().display().to_string();
+    let origin = if config.master_key.is_some() { VARIABLE } else { &file };
+    Err(Error::Setup(format!(
+        "The master key in {origin} is not the one that sealed this backup. Nothing was changed. \
+         Supply the key that was in use when the backup was made."
+    )))
 }
 
 /// Holds the new key from before a rotation commits until it has finished.
@@ -22,17 +47,13 @@ pub(crate) fn next_key_file(config: &Config) -> PathBuf {
 /// Migrates the database and gives its key.
 pub(crate) async fn unlock(database: &Database, config: &Config) -> Result<Key> {
     // This fails on a new database, which has no table yet. Any other fault recurs below.
-    if let Ok(Some(fingerprint)) = stored_fingerprint(database).await {
+    if let Ok(Some(fingerprint)) = stored_fingerprint(&database.pool).await {
         find(config, &fingerprint)?;
     }
     database.migrate().await?;
-    let Some(fingerprint) = stored_fingerprint(database).await? else {
-        let key = configured(config)?.map_or_else(|| generate(&key_file(config)), Ok)?;
-        sqlx::query("INSERT INTO master_key (id, fingerprint) VALUES (1, $1)")
-            .bind(&key.fingerprint)
-            .execute(&database.pool)
-            .await?;
-        return Ok(key);
+    let fingerprint = match stored_fingerprint(&database.pool).await? {
+        Some(fingerprint) => fingerprint,
+        None => settle_first(database, config).await?,
     };
     match find(config, &fingerprint)? {
         Found::Configured(key) => {
@@ -47,10 +68,32 @@ pub(crate) async fn unlock(database: &Database, config: &Config) -> Result<Key> 
     }
 }
 
+/// Gives the fingerprint that holds, which is another replica's if that came first.
+async fn settle_first(database: &Database, config: &Config) -> Result<String> {
+    let given = configured(config)?;
+    let is_generated = given.is_none();
+    let key = given.map_or_else(|| generate(&config.key_file()), Ok)?;
+    let insert = sqlx::query_scalar(
+        "INSERT INTO master_key (id, fingerprint) VALUES (1, $1)
+         ON CONFLICT (id) DO UPDATE SET id = 1 RETURNING fingerprint",
+    );
+    let mut transaction = database.pool.begin().await?;
+    let fingerprint = insert.bind(&key.fingerprint).fetch_one(&mut *transaction).await?;
+    transaction.commit().await?;
+    if is_generated && fingerprint != key.fingerprint {
+        files::remove(&config.key_file())?;
+    }
+    Ok(fingerprint)
+}
+
+pub(crate) fn rotated() -> Error {
+    Error::Setup("The master key was rotated. Restart Toolyard with the new key.".to_owned())
+}
+
 /// The last step of a rotation to a generated key.
 pub(crate) async fn promote_next(database: &Database, config: &Config) -> Result<()> {
     database.rewrite().await?;
-    files::rename(&next_key_file(config), &key_file(config))
+    files::rename(&next_key_file(config), &config.key_file())
 }
 
 pub(crate) fn generate(path: &Path) -> Result<Key> {
@@ -72,7 +115,7 @@ fn find(config: &Config, fingerprint: &str) -> Result<Found> {
     if let Some(key) = key.filter(fits) {
         return Ok(Found::Configured(key));
     }
-    let file = key_file(config).display().to_string();
+    let file = config.key_file().display().to_string();
     let cause = if config.master_key.is_some() {
         format!("The master key in {VARIABLE} is not the one that sealed this database.")
     } else if let Some(key) = read(&next_key_file(config))?.filter(fits) {
@@ -82,13 +125,21 @@ fn find(config: &Config, fingerprint: &str) -> Result<Found> {
     } else {
         format!("The master key in {file} is not the one that sealed this database.")
     };
-    Err(Error::Setup(format!("{cause} Nothing was changed. Supply the right key and start again.")))
+    let advice = if config.is_postgres() {
+        format!(
+            "Every replica needs the same key: set {VARIABLE} to the first one's, or to the text \
+             of its master.key."
+        )
+    } else {
+        "Supply the right key and start again.".to_owned()
+    };
+    Err(Error::Setup(format!("{cause} Nothing was changed. {advice}")))
 }
 
 fn configured(config: &Config) -> Result<Option<Key>> {
     match &config.master_key {
         Some(text) => Key::new(text.expose_secret(), VARIABLE).map(Some),
-        None => read(&key_file(config)),
+        None => read(&config.key_file()),
     }
 }
 
@@ -96,7 +147,9 @@ fn read(path: &Path) -> Result<Option<Key>> {
     files::read(path)?.map(|text| Key::new(&text, &path.display().to_string())).transpose()
 }
 
-async fn stored_fingerprint(database: &Database) -> Result<Option<String>> {
+pub(crate) async fn stored_fingerprint(
+    sql: impl Executor<'_, Database = Any>,
+) -> Result<Option<String>> {
     let query = sqlx::query_scalar("SELECT fingerprint FROM master_key");
-    Ok(query.fetch_optional(&database.pool).await?)
+    Ok(query.fetch_optional(sql).await?)
 }

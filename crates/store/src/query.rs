@@ -47,9 +47,14 @@ impl Values {
     pub fn query(self, sql: String) -> Query<'static, Any, AnyArguments> {
         self.0.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, value| match value {
             Value::Number(number) => query.bind(number),
-            Value::Text(text) => query.bind(text),
+            Value::Text(text) => query.bind(without_nul(text)),
         })
     }
+}
+
+/// PostgreSQL cannot take a NUL, and SQLite's `LIKE` stops at one.
+pub(crate) fn without_nul(text: String) -> String {
+    if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text }
 }
 
 impl Change<'_> {

@@ -5,7 +5,8 @@ use secrecy::{ExposeSecret, SecretString};
 use sqlx::AssertSqlSafe;
 use toolyard_api::RawJson;
 
-use crate::master_key::{self, key_file, next_key_file};
+use crate::database::postgres;
+use crate::master_key::{self, next_key_file};
 use crate::seal::{Key, Sealed};
 use crate::{Change, Config, DataLock, Error, Result, Store, files};
 
@@ -15,7 +16,7 @@ pub async fn rotate_key(config: &Config, new_key: Option<SecretString>) -> Resul
         let folder = config.data_dir.display();
         return Err(Error::Setup(format!("There is no data folder at {folder}.")));
     }
-    let _lock = DataLock::take(&config.data_dir)?;
+    let _lock = DataLock::take(config)?;
     match new_key {
         Some(text) => rotate_to_given(config, text).await,
         None if config.master_key.is_some() => Err(Error::Setup(
@@ -48,11 +49,14 @@ async fn rotate_to_given(config: &Config, text: SecretString) -> Result<()> {
     store.database.rewrite().await?;
     store.close().await;
     files::remove(&next_key_file(config))?;
-    files::remove(&key_file(config))
+    files::remove(&config.key_file())
 }
 
 async fn reseal(store: &Store, new_key: &Key) -> Result<()> {
     let mut change = store.begin().await?;
+    if store.is_shared() {
+        postgres::refuse_if_served(change.sql()).await?;
+    }
     for kind in Sealed::ALL {
         reseal_table(&mut change, kind, new_key).await?;
     }

@@ -18,6 +18,9 @@ const NONCE_BYTES: usize = 24;
 pub(crate) enum Sealed {
     Transport,
     Tools,
+    AcceptedTools,
+    PendingTools,
+    HealthCheck,
     Secret,
     Provider,
     SignIn,
@@ -25,31 +28,40 @@ pub(crate) enum Sealed {
     Agent,
     UpstreamGrant,
     UpstreamSignIn,
+    Revision,
 }
 
 impl Sealed {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 13] = [
         Self::UpstreamGrant,
         Self::UpstreamSignIn,
         Self::Transport,
         Self::Tools,
+        Self::AcceptedTools,
+        Self::PendingTools,
+        Self::HealthCheck,
         Self::Secret,
         Self::Agent,
         Self::Provider,
         Self::SignIn,
         Self::Payload,
+        Self::Revision,
     ];
 
     pub fn table(self) -> &'static str {
         match self {
             Self::Transport => "server_transports",
             Self::Tools => "server_tools",
+            Self::AcceptedTools => "accepted_tools",
+            Self::PendingTools => "pending_tools",
+            Self::HealthCheck => "health_checks",
             Self::Secret => "secrets",
             Self::Provider => "identity_providers",
             Self::SignIn => "pending_sign_ins",
             Self::UpstreamGrant => "upstream_grants",
             Self::UpstreamSignIn => "upstream_sign_ins",
             Self::Payload => "activity_payloads",
+            Self::Revision => "revisions",
             Self::Agent => "agents",
         }
     }

@@ -51,13 +51,14 @@ impl Store {
 
 impl Change<'_> {
     pub async fn create_secret(&mut self, secret: NewSecret) -> Result<Secret> {
-        self.write_secret(new_id(), secret).await
+        self.write_secret(new_id(), None, secret).await
     }
 
     pub async fn update_secret(&mut self, id: &str, change: SecretChange) -> Result<Secret> {
         let (old_name, sealed) = self.sealed_secret(id).await?;
         let name = change.name.unwrap_or_else(|| old_name.clone());
         let mut entries: Pairs = self.key().open(Sealed::Secret, id, &sealed)?;
+        let before = NewSecret { name: old_name.clone(), entries: entries.clone() };
         let uses = self.uses_of(&old_name).await?;
         if name != old_name {
             Error::if_used(users(&uses, |_| true), "This secret cannot be renamed")?;
@@ -78,14 +79,19 @@ impl Change<'_> {
             return Err(FieldError::about("entries", FieldCode::TooMany, limits::ROWS).into());
         }
         self.erase_replaced();
-        self.write_secret(id.to_owned(), NewSecret { name, entries }).await
+        self.touched.secrets = true;
+        self.write_secret(id.to_owned(), Some(&before), NewSecret { name, entries }).await
     }
 
     pub async fn delete_secret(&mut self, id: &str) -> Result<()> {
-        let (name, _) = self.sealed_secret(id).await?;
+        let (name, sealed) = self.sealed_secret(id).await?;
         let uses = self.uses_of(&name).await?;
         Error::if_used(users(&uses, |_| true), "This secret cannot be deleted")?;
+        // A damaged secret can still be deleted.
+        let entries = self.key().open(Sealed::Secret, id, &sealed).unwrap_or_default();
+        self.audit_secret(id, [Some(&NewSecret { name: name.clone(), entries }), None]).await?;
         self.erase_replaced();
+        self.touched.secrets = true;
         sqlx::query("DELETE FROM secrets WHERE id = $1").bind(id).execute(self.sql()).await?;
         Ok(())
     }
@@ -96,11 +102,17 @@ impl Change<'_> {
         select.fetch_optional(self.sql()).await?.ok_or_else(|| Error::not_found("secret"))
     }
 
-    async fn write_secret(&mut self, id: String, secret: NewSecret) -> Result<Secret> {
-        let NewSecret { name, entries } = secret;
-        if self.is_name_taken("secrets", &name, &id).await? {
+    async fn write_secret(
+        &mut self,
+        id: String,
+        before: Option<&NewSecret>,
+        secret: NewSecret,
+    ) -> Result<Secret> {
+        if self.is_name_taken("secrets", &secret.name, &id).await? {
             return Err(Error::taken(["name"]));
         }
+        self.audit_secret(&id, [before, Some(&secret)]).await?;
+        let NewSecret { name, entries } = secret;
         let keys: Vec<_> = entries.keys().cloned().collect();
         let updated_at = now();
         sqlx::query(

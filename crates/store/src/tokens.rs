@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sqlx::Row;
 use sqlx::any::AnyRow;
-use toolyard_api::{FieldCode, FieldError, Token, User};
+use toolyard_api::{AuditAction, FieldCode, FieldError, Token, User};
 
 use crate::column::{Columns, from_now, new_id, now, rfc3339};
 use crate::users::read_user;
@@ -22,10 +22,10 @@ impl Store {
         select.bind(user_id).fetch_all(self.pool()).await?.iter().map(read_token).collect()
     }
 
-    /// The token's owner as they are now, unless the token has ended. Notes the use.
-    pub async fn token_user(&self, hash: &str) -> Result<Option<User>> {
+    /// The token's owner as they are now and its name, unless it has ended. Notes the use.
+    pub async fn token_user(&self, hash: &str) -> Result<Option<(User, String)>> {
         let select = sqlx::query(
-            "SELECT users.*, last_used_at FROM personal_tokens JOIN users ON users.id = user_id
+            "SELECT users.*, name, last_used_at FROM personal_tokens JOIN users ON users.id = user_id
              WHERE hash = $1 AND (expires_at IS NULL OR expires_at > $2) AND disabled = 0",
         );
         let row = select.bind(hash).bind(now()).fetch_optional(self.pool()).await?;
@@ -36,7 +36,7 @@ impl Store {
         {
             tracing::warn!(%error, "cannot note the use of a token");
         }
-        read_user(&row).map(Some)
+        Ok(Some((read_user(&row)?, row.try_get("name")?)))
     }
 
     async fn note_token_use(&self, hash: &str) -> Result<()> {
@@ -76,6 +76,7 @@ impl Change<'_> {
         .bind(expires_at)
         .execute(self.sql())
         .await?;
+        self.audit_token(&id, AuditAction::Created).await?;
         Ok(Token {
             id,
             name: name.to_owned(),
@@ -87,6 +88,7 @@ impl Change<'_> {
     }
 
     pub async fn delete_token(&mut self, user_id: &str, id: &str) -> Result<()> {
+        self.audit_token(id, AuditAction::Deleted).await?;
         let delete = sqlx::query("DELETE FROM personal_tokens WHERE id = $1 AND user_id = $2");
         let done = delete.bind(id).bind(user_id).execute(self.sql()).await?;
         if done.rows_affected() > 0 { Ok(()) } else { Err(Error::not_found("token")) }

@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use sqlx::Row;
-use toolyard_api::{ProblemCode, Server, Transport};
+use sqlx::any::AnyRow;
+use toolyard_api::{AuditAction, ProblemCode, Server, Transport};
 
 use crate::column::{Columns, new_id, now};
 use crate::seal::Sealed;
@@ -67,15 +68,27 @@ impl Store {
         );
         let select =
             select.bind(&place.holder).bind(&place.address).bind(now() - FORM_MILLISECONDS);
-        let Some(row) = select.fetch_optional(self.pool()).await? else { return Ok(None) };
+        select.fetch_optional(self.pool()).await?.map(|row| self.read_grant(&row)).transpose()
+    }
+
+    /// The grant as it is now, wherever it has moved.
+    pub async fn upstream_grant_by_id<T: DeserializeOwned>(
+        &self,
+        id: &str,
+    ) -> Result<Option<StoredGrant<T>>> {
+        let select = sqlx::query("SELECT * FROM upstream_grants WHERE id = $1").bind(id);
+        select.fetch_optional(self.pool()).await?.map(|row| self.read_grant(&row)).transpose()
+    }
+
+    fn read_grant<T: DeserializeOwned>(&self, row: &AnyRow) -> Result<StoredGrant<T>> {
         let id: String = row.try_get("id")?;
-        Ok(Some(StoredGrant {
+        Ok(StoredGrant {
             grant: self.key.open(Sealed::UpstreamGrant, &id, row.try_get("sealed")?)?,
             has_ended: row.flag("has_ended")?,
             connected_by: row.try_get("connected_by")?,
             connected_at: row.time("connected_at")?,
             id,
-        }))
+        })
     }
 
     /// The ids of the servers whose shared grant, or this person's own, has ended.
@@ -109,6 +122,7 @@ impl Change<'_> {
             }
         }
         self.clear_place(place).await?;
+        self.touched.accounts.insert(place.clone());
         let id = new_id();
         // The admin token has no row among the users.
         sqlx::query(
@@ -126,7 +140,7 @@ impl Change<'_> {
         .bind(self.key().seal(Sealed::UpstreamGrant, &id, grant))
         .execute(self.sql())
         .await?;
-        Ok(())
+        self.audit_upstream_accounts("upstream_grants.id", &id, AuditAction::Created).await
     }
 
     /// Gives whether the grant still exists.
@@ -144,7 +158,13 @@ impl Change<'_> {
         Ok(update.execute(self.sql()).await?.rows_affected() > 0)
     }
 
-    pub async fn delete_upstream_grant(&mut self, id: &str) -> Result<()> {
+    pub async fn delete_upstream_grant(&mut self, id: &str, place: &Place) -> Result<()> {
+        self.touched.accounts.insert(place.clone());
+        self.remove_upstream_grant(id).await
+    }
+
+    async fn remove_upstream_grant(&mut self, id: &str) -> Result<()> {
+        self.audit_upstream_accounts("upstream_grants.id", id, AuditAction::Deleted).await?;
         self.erase_replaced();
         sqlx::query("DELETE FROM upstream_grants WHERE id = $1")
             .bind(id)
@@ -175,13 +195,13 @@ impl Change<'_> {
              SET holder = $2, server_id = $3, user_id = (SELECT id FROM users WHERE id = $4)
              WHERE id = $1",
         )
-        .bind(id)
+        .bind(&id)
         .bind(&place.holder)
         .bind(&server.id)
         .bind(&place.person)
         .execute(self.sql())
         .await?;
-        Ok(())
+        self.audit_upstream_accounts("upstream_grants.id", &id, AuditAction::Created).await
     }
 
     /// Drops the grants that were made for another URL, or for the other kind of account.
@@ -190,16 +210,19 @@ impl Change<'_> {
         id: &str,
         transport: &Transport,
     ) -> Result<()> {
-        sqlx::query(
-            "DELETE FROM upstream_grants WHERE server_id = $1
+        let unfit: Vec<String> = sqlx::query_scalar(
+            "SELECT id FROM upstream_grants WHERE server_id = $1
                  AND (address <> $2 OR CASE WHEN holder = $3 THEN 1 ELSE 0 END = $4)",
         )
         .bind(id)
         .bind(address(transport))
         .bind(Place::at_server(id, transport, "").holder)
         .bind(i64::from(transport.is_personal()))
-        .execute(self.sql())
+        .fetch_all(self.sql())
         .await?;
+        for grant_id in unfit {
+            self.remove_upstream_grant(&grant_id).await?;
+        }
         Ok(())
     }
 

@@ -54,6 +54,17 @@ impl Change<'_> {
         role: Role,
         password_hash: &str,
     ) -> Result<User> {
+        let user = self.insert_user(username, role, password_hash).await?;
+        self.audit_user([None, Some(&user)], false).await?;
+        Ok(user)
+    }
+
+    pub(crate) async fn insert_user(
+        &mut self,
+        username: &str,
+        role: Role,
+        password_hash: &str,
+    ) -> Result<User> {
         let id = new_id();
         if self.is_name_taken("users", username, &id).await? {
             return Err(Error::taken(["username"]));
@@ -98,6 +109,7 @@ impl Change<'_> {
         .bind(&after.email)
         .execute(self.sql())
         .await?;
+        self.audit_user([Some(&before), Some(&after)], update.password_hash.is_some()).await?;
         if after.disabled {
             self.revoke_grants_of(id).await?;
         }
@@ -117,6 +129,8 @@ impl Change<'_> {
     pub async fn delete_user(&mut self, id: &str) -> Result<()> {
         let user = self.user(id).await?;
         self.refuse_if_last_admin(&user).await?;
+        self.audit_belongings(&user).await?;
+        self.audit_user([Some(&user), None], false).await?;
         self.touched.users.insert(id.to_owned());
         sqlx::query("DELETE FROM users WHERE id = $1").bind(id).execute(self.sql()).await?;
         Ok(())

@@ -9,7 +9,7 @@ use xtask::{
     setup::{Peer, Tools},
 };
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Benchmark {
     /// The list and its search, with 10 and with 10,000 servers
     List,
@@ -25,6 +25,16 @@ pub enum Benchmark {
     Relay,
     /// The backend's start and idle memory
     Start,
+    /// Click or key to paint, with 10,000 servers, 1,000 tools and the longest script
+    React,
+    /// Showing a result of 10 MB
+    Result,
+    /// Filtering 1,000,000 recorded calls
+    Activity,
+    /// Each call, page and command on ten times the records
+    Scale,
+    /// Ten minutes of calls, edits and kills, then 500 page changes; runs only when named
+    Soak,
 }
 
 impl Benchmark {
@@ -43,14 +53,16 @@ impl Benchmark {
                 ("PEER_SUPERGATEWAY", Peer::Npm("supergateway", "4.0.0")),
                 ("PEER_BRIDGE", Peer::PyPi("dcc-mcp-server", "0.20.49")),
             ],
-            Self::List | Self::Lint | Self::Import | Self::Start => &[],
+            _ => &[],
         }
     }
 }
 
 pub fn run(tools: &Tools, chosen: &[Benchmark]) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the benchmarks need Linux, for /proc and namespaces");
-    let chosen = if chosen.is_empty() { Benchmark::value_variants() } else { chosen };
+    let all = Benchmark::value_variants().iter().copied();
+    let usual: Vec<_> = all.filter(|benchmark| *benchmark != Benchmark::Soak).collect();
+    let chosen = if chosen.is_empty() { &usual } else { chosen };
     let mut benchmarks = tools.typescript("bench/main.ts");
     benchmarks.env("TOOLYARD_BIN", tools.project.binary(Profile::Release));
     for benchmark in chosen {

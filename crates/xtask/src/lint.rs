@@ -6,13 +6,15 @@ use crate::{cargo_workspace, steps::Steps};
 
 const RUFF: &str = "ruff@0.17.8";
 const MYPY: &str = "mypy@2.5.0";
+/// Its hooks are checked against its own types.
+const SCHEMATHESIS: [&str; 2] = ["--with-requirements", "contract/fuzz/requirements.txt"];
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 const TYPESCRIPT_PROJECTS: [&str; 2] = ["tsconfig.json", "tsconfig.node.json"];
 
 pub fn check_native(steps: &mut Steps, tools: &Tools) {
     steps.check("rustfmt", || tools.command("cargo").args(["fmt", "--all", "--check"]).run());
     steps.check("ruff", || tools.command("uvx").args([RUFF, "check"]).run());
-    steps.check("mypy", || tools.command("uvx").arg(MYPY).run());
+    steps.check("mypy", || tools.command("uvx").args(SCHEMATHESIS).arg(MYPY).run());
     steps
         .check("biome", || tools.node_program("biome").args(["lint", "--error-on-warnings"]).run());
     for project in TYPESCRIPT_PROJECTS {

@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use steps::Steps;
 use xtask::{
-    bundle,
+    archive, bundle,
     process::Run,
     project::{Profile, Project},
     setup::Tools,
@@ -24,6 +24,9 @@ use xtask::{
 
 /// Each runs one group of the official suite's scenarios against a debug build.
 const CONFORMANCE: &[&str] = &["conformance/server.ts", "conformance/client.ts"];
+
+/// The tests of the contract check, then schemathesis against a debug build.
+const CONTRACT: &[&str] = &["contract/check.test.ts", "contract/fuzz/run.ts"];
 
 /// Builds, runs and tests Toolyard. Each command installs the tools that it needs.
 #[derive(Parser)]
@@ -47,6 +50,8 @@ enum Task {
         #[arg(long)]
         console_only: bool,
     },
+    /// Build a release, and pack it with the static bundle and the manual
+    Package,
     /// Run rustfmt, the linters and the type checkers
     Lint,
     /// Run the browser tests against a debug build
@@ -57,6 +62,8 @@ enum Task {
     },
     /// Run the official MCP conformance suite against a debug build
     Conformance,
+    /// Run the contract check's tests and schemathesis against a debug build
+    Contract,
     /// Measure a release build beside its peers, and print the figures as Markdown
     Bench {
         /// Which benchmarks to run; all of them by default
@@ -84,6 +91,12 @@ fn perform(task: Task) -> Result<()> {
         }
         Task::Build { dev, console_only: true } => bundle::build(&set_up()?, profile(dev)),
         Task::Build { dev, console_only: false } => build(&set_up()?, profile(dev)),
+        Task::Package => {
+            let tools = set_up()?;
+            build(&tools, Profile::Release)?;
+            println!("{}", archive::pack(&tools.project)?.display());
+            Ok(())
+        }
         Task::Lint => Steps::report(|steps| {
             let tools = steps.require("set-up", set_up)?;
             lint::check_native(steps, &tools);
@@ -91,7 +104,7 @@ fn perform(task: Task) -> Result<()> {
             Ok(())
         }),
         Task::E2e { arguments } => {
-            let tools = set_up()?;
+            let tools = set_up()?.with_postgres()?;
             build(&tools, Profile::Dev)?;
             playwright(&tools).args(arguments).run()
         }
@@ -101,6 +114,11 @@ fn perform(task: Task) -> Result<()> {
             let driver = ["build", "--workspace", "--example", "conformance-client"];
             tools.command("cargo").args(driver).run()?;
             conformance(&tools)
+        }
+        Task::Contract => {
+            let tools = set_up()?;
+            build_backend(&tools, Profile::Dev)?;
+            contract(&tools)
         }
         Task::Bench { names } => bench::run(&set_up()?, &names),
         Task::Test => Steps::report(test),
@@ -133,7 +151,7 @@ fn build_backend(tools: &Tools, profile: Profile) -> Result<()> {
 }
 
 fn test(steps: &mut Steps) -> Result<()> {
-    let tools = &steps.require("set-up", set_up)?;
+    let tools = &steps.require("set-up", || set_up()?.with_postgres())?;
     // Loading the tests' settings finds a missing Chromium or nginx before the long builds.
     steps.require("browser test set-up", || playwright(tools).arg("--list").read())?;
     let native = |steps: &mut Steps| {
@@ -144,6 +162,7 @@ fn test(steps: &mut Steps) -> Result<()> {
         steps.require("Rust test build", || cargo_test("--no-run"))?;
         steps.check("Rust tests", || cargo_test("--no-fail-fast"));
         steps.check("conformance", || conformance(tools));
+        steps.check("contract", || contract(tools));
         Ok(())
     };
     let wasm = |steps: &mut Steps| {
@@ -163,6 +182,13 @@ fn cargo_workspace(tools: &Tools, subcommand: &str) -> Command {
 
 fn conformance(tools: &Tools) -> Result<()> {
     CONFORMANCE.iter().try_for_each(|scenarios| tools.typescript(scenarios).run())
+}
+
+fn contract(tools: &Tools) -> Result<()> {
+    // These vouch for what keeps generated addresses and commands away from the backend.
+    let guard_tests = ["run", "--no-project", "--module", "unittest", "discover", "contract/fuzz"];
+    tools.command("uv").args(guard_tests).run()?;
+    CONTRACT.iter().try_for_each(|file| tools.typescript(file).run())
 }
 
 fn playwright(tools: &Tools) -> Command {

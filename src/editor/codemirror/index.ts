@@ -45,14 +45,22 @@ interface Settings {
   phrases: Record<string, string>;
 }
 
-/** Tab indents, so Escape is the way out. CodeMirror's own is lost when Escape has other work. */
+/** Until another key is pressed. */
+const letTabLeave = (view: EditorView): void => view.setTabFocusMode(Number.POSITIVE_INFINITY);
+
+/**
+ * Tab indents, so Escape is the way out. CodeMirror's own is lost when Escape has other work.
+ * Tab also leaves an editor that it has only just entered, or crossing a form would edit the script.
+ */
 const escapeThenTab = [
   Prec.highest(
     EditorView.domEventHandlers({
       keydown(event, view) {
-        if (event.key === "Escape") view.setTabFocusMode(60_000);
+        if (event.key === "Escape") letTabLeave(view);
       },
-      blur: (_, view) => view.setTabFocusMode(false),
+      // A window that loses the focus gives it back to someone who was typing.
+      blur: (_, view) => (document.hasFocus() ? letTabLeave(view) : undefined),
+      pointerdown: (_, view) => view.setTabFocusMode(false),
     }),
   ),
   keymap.of([indentWithTab]),
@@ -97,6 +105,7 @@ export class Editor {
     // In a shadow root CodeMirror adopts its styles, which a strict `style-src` allows.
     const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
     this.#view = new EditorView({ parent: root, root, state: this.#freshState("", []) });
+    letTabLeave(this.#view);
   }
 
   #freshState(doc: string, settings: Extension): EditorState {
@@ -167,6 +176,7 @@ export class Editor {
 
   focus(): void {
     this.#view.focus();
+    this.#view.setTabFocusMode(false);
   }
 
   destroy(): void {

@@ -1,7 +1,10 @@
 //! A server's own page: its workbench and its overview.
 
+mod changes;
+mod health;
 mod overview;
 
+pub use changes::TAB as CHANGES_TAB;
 use leptos::prelude::*;
 use toolyard_api::endpoint::{DeleteServer, GetServer};
 use toolyard_api::{Feature, Health, Server, Status};
@@ -9,6 +12,7 @@ use toolyard_api::{Feature, Health, Server, Status};
 use super::labels::{list_crumb, status_badge, transport_name};
 use crate::activity::ServerActivity;
 use crate::endpoints::{AccessTab, ConnectButton, public_badge};
+use crate::history::{self, HistoryTab};
 use crate::i18n::common;
 use crate::load::Task;
 use crate::routes::Route;
@@ -22,7 +26,7 @@ texts! {
     PROMPTS = "Prompts", "プロンプト";
     OVERVIEW = "Overview", "概要";
     DUPLICATE = "Duplicate", "複製";
-    DELETE_BODY = "This cannot be undone. Secrets stay as they are.", "この操作は取り消せません。シークレットはそのまま残ります。";
+    DELETE_BODY = "Secrets stay as they are.", "シークレットはそのまま残ります。";
     LAST_KNOWN = "These are the tools last seen. Running them takes the developer role.", "最後に確認されたツールの一覧です。実行するには開発者ロールが必要です。";
     OWN_TOOLS = "Its tools may differ from person to person, so none are kept. Your MCP client lists yours.", "ツールは人によって異なる場合があるため、保存されません。お使いの MCP クライアントで確認してください。";
     NEVER_SEEN = "No tools are known yet. They appear once a developer has reached this server.", "ツールはまだ確認されていません。開発者がこのサーバーに接続すると表示されます。";
@@ -39,8 +43,10 @@ fn page(server: Server) -> AnyView {
         (true, "", common::TOOLS),
         (can_run, "resources", t::RESOURCES),
         (can_run, "prompts", t::PROMPTS),
+        (backend::offers(Feature::ToolChanges), CHANGES_TAB, changes::t::TITLE),
         (backend::offers(Feature::Endpoints), "access", common::ACCESS),
         (backend::offers(Feature::Activity), "activity", common::ACTIVITY),
+        (ui::has_history(), "history", history::t::HISTORY),
         (true, "overview", t::OVERVIEW),
     ];
     let tabs =
@@ -48,11 +54,18 @@ fn page(server: Server) -> AnyView {
     let (tab, choice) = navigation::tabs(Route::Server(server.id.clone()), tabs.collect());
 
     let status = RwSignal::new(server.status.clone());
-    let enabled = server.enabled;
+    let enabled = RwSignal::new(server.enabled);
+    health::follow(server.id.clone(), enabled, status);
+    let last_check = health::last_check(&server, enabled, status);
+    let is_changed = Memo::new(move |_| status.read().tools_changed);
+    let on_accepted = Callback::new(move |()| status.write().tools_changed = false);
+    let wants_review = Memo::new(move |_| is_changed.get() && tab.get() != CHANGES_TAB);
     let is_public = RwSignal::new(server.access.public);
-    let badge =
-        (move || status_badge(enabled, &status.read()), move || public_badge(is_public.get()))
-            .into_any();
+    let badge = (
+        move || status_badge(enabled.get(), &status.read()),
+        move || public_badge(is_public.get()),
+    )
+        .into_any();
     let (title, description) = (server.name.clone(), server.description.clone());
     let summary = server.transport.clone().summary(toolyard_api::Role::Developer);
     let actions = actions(&server);
@@ -65,6 +78,8 @@ fn page(server: Server) -> AnyView {
         match tab.get() {
             "access" => view! { <AccessTab id=server.id is_public /> }.into_any(),
             "activity" => view! { <ServerActivity id=server.id /> }.into_any(),
+            "history" => view! { <HistoryTab id=server.id /> }.into_any(),
+            CHANGES_TAB => changes::view(server, is_changed, on_accepted),
             "overview" => overview::view(server, status),
             "resources" => workbench(Kind::Resource, server, status),
             "prompts" => workbench(Kind::Prompt, server, status),
@@ -77,6 +92,8 @@ fn page(server: Server) -> AnyView {
             <span class="chip">{transport_name(summary.r#type)}</span> <code>{summary.target}</code> <span>{description}</span>
         </p>
         {account}
+        {last_check}
+        {move || wants_review.get().then(|| changes::notice(&server.read_value().id))}
         <Tabs label=common::SECTIONS choice>{panel}</Tabs>
     }
     .into_any()

@@ -17,6 +17,10 @@ fn fields(input: &ServerInput) -> Vec<(Text, String)> {
         (common::VERSION, input.version.clone()),
         (words::TIMEOUT, input.timeout_seconds.to_string()),
         (words::PER_CALLER, yes_or_no(input.per_caller)),
+        (
+            words::HEALTH_CHECK,
+            input.health_check_seconds.map_or(common::OFF.into(), |s| s.to_string()),
+        ),
         (common::TRANSPORT, transport_name(input.transport.kind()).into()),
     ];
     fields.extend(transport_fields(&input.transport));

@@ -16,6 +16,8 @@ pub struct Draft {
     pub per_caller: RwSignal<bool>,
     pub version: RwSignal<String>,
     pub timeout: RwSignal<String>,
+    /// Empty while health checks are off.
+    pub health_check: RwSignal<String>,
     pub transport: RwSignal<TransportDraft>,
     /// What the last switch of transport cleared.
     pub cleared: RwSignal<Option<TransportDraft>>,
@@ -34,6 +36,9 @@ impl Draft {
             per_caller: RwSignal::new(input.per_caller),
             version: RwSignal::new(input.version),
             timeout: RwSignal::new(input.timeout_seconds.to_string()),
+            health_check: RwSignal::new(
+                input.health_check_seconds.map(|s| s.to_string()).unwrap_or_default(),
+            ),
             transport: RwSignal::new(TransportDraft::new(input.transport)),
             cleared: RwSignal::new(None),
             owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
@@ -75,6 +80,8 @@ impl Draft {
         input.version = self.version.get();
         // Zero is out of range, which is what a text that is no number should be told.
         input.timeout_seconds = self.timeout.read().trim().parse().unwrap_or(0);
+        let seconds = self.health_check.read().trim().to_owned();
+        input.health_check_seconds = (!seconds.is_empty()).then(|| seconds.parse().unwrap_or(0));
         input
     }
 

@@ -34,6 +34,8 @@ pub struct Editing {
     /// The slug that the name would get.
     pub derived_slug: Signal<String>,
     pub saving: Saving<Server>,
+    /// The stored transport, once its values have been revealed.
+    pub revealed: RwSignal<Option<Transport>>,
     stored: StoredValue<Option<Stored>>,
     /// The record as the form first showed it.
     untouched: StoredValue<ServerInput>,
@@ -57,6 +59,7 @@ impl Editing {
             guide,
             derived_slug,
             saving,
+            revealed: RwSignal::new(None),
             stored: StoredValue::new(stored),
             untouched,
         }
@@ -125,6 +128,7 @@ impl Editing {
             }
             // Looking is not a change.
             _ = self.untouched.write_value().transport.unmask(Some(&stored));
+            self.revealed.set(Some(stored));
             Ok(())
         });
     }

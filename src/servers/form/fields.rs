@@ -14,7 +14,8 @@ use crate::ui::{Button, Checkbox, Choice, Input, Look, Notice, Segmented, TagInp
 texts! {
     SLUG_HINT = "A short name for addresses.", "アドレスに使われる短い名前です。";
     CLEARED = "The {} fields were cleared.", "{} の入力内容を消去しました。";
-    PER_CALLER_HINT = "For a server that keeps state, such as a browser.", "ブラウザーなど、状態を持つサーバー向けです。";
+    PER_CALLER_HINT = "For one that keeps state, like a browser.", "ブラウザーなど、状態を持つサーバー向け。";
+    HEALTH_CHECK_HINT = "Lists its tools, starting it if need be.", "必要なら起動して、ツール一覧を取得します。";
     UNDO = "Undo", "元に戻す";
 }
 
@@ -54,11 +55,14 @@ pub fn view(editing: Editing) -> AnyView {
     });
     let per_caller = backend::offers(Feature::Endpoints).then(|| {
         view! {
-            <div class="line">
+            <div class="switch">
                 <Checkbox label=words::PER_CALLER checked=draft.per_caller on_change=move |now| draft.per_caller.set(now) />
-                <span class="hint">{t::PER_CALLER_HINT}</span>
+                <p class="hint">{t::PER_CALLER_HINT}</p>
             </div>
         }
+    });
+    let health_check = backend::offers(Feature::HealthChecks).then(|| {
+        view! { <TextField label=words::HEALTH_CHECK form field="healthCheckSeconds" value=draft.health_check input=Input::Number placeholder=common::OFF.get() hint=t::HEALTH_CHECK_HINT.get() optional=true /> }
     });
     view! {
         <div class="field-grid">
@@ -67,12 +71,13 @@ pub fn view(editing: Editing) -> AnyView {
             <TextField label=common::DESCRIPTION form field="description" value=draft.description input=Input::Lines optional=true />
             <TagInput form tags=draft.tags optional=true />
             <TextField label=words::TIMEOUT form field="timeoutSeconds" value=draft.timeout input=Input::Number />
+            {health_check}
             <div class="field-pair">
                 <TextField label=common::VERSION form field="version" value=draft.version />
                 <Checkbox label=common::ENABLED checked=draft.enabled on_change=move |now| draft.enabled.set(now) />
             </div>
+            {per_caller}
         </div>
-        {per_caller}
         <hr />
         {connection}
     }

@@ -97,7 +97,7 @@ fn page(input: ServerInput, stored: Option<Stored>, entry: Option<RegistryItem>)
         </PageHeader>
         <div class="split">
             <Form form on_submit=move || editing.save()>{fields::view(editing)}</Form>
-            <TestRunPanel transport via=Callback::new(move |()| editing.test()) />
+            <TestRunPanel transport revealed=editing.revealed via=Callback::new(move |()| editing.test()) />
         </div>
         {conflict::dialog(editing)}
     }

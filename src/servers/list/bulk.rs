@@ -65,7 +65,7 @@ impl Bulk {
         let close = move || self.open.set(None);
         if let Open::Delete = open {
             let delete = move |form| self.apply(form, BulkAction::Delete, Vec::new());
-            let body = crate::servers::detail::t::DELETE_BODY;
+            let body = crate::ui::deletion_note(crate::servers::detail::t::DELETE_BODY);
             return view! { <Confirm title=t::DELETE_TITLE.with(count) body on_confirm=delete on_close=close /> }.into_any();
         }
         let form = FormState::new();

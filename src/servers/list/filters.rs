@@ -32,14 +32,19 @@ pub fn view(query: ListQuery) -> AnyView {
 
 fn status(query: ListQuery) -> impl IntoView {
     let options = [
-        ((None, None), t::ANY_STATUS),
-        ((Some(Health::Healthy), Some(true)), words::HEALTHY),
-        ((Some(Health::Failing), Some(true)), words::FAILING),
-        ((Some(Health::Unknown), Some(true)), words::UNKNOWN),
-        ((None, Some(false)), common::OFF),
+        ((None, None, None), t::ANY_STATUS),
+        ((Some(Health::Healthy), Some(true), None), words::HEALTHY),
+        ((Some(Health::Failing), Some(true), None), words::FAILING),
+        ((Some(Health::Unknown), Some(true), None), words::UNKNOWN),
+        ((None, Some(false), None), common::OFF),
     ];
-    let current = move || (query.get().health, query.get().enabled);
-    let pick = move |picked| query.change(|query| (query.health, query.enabled) = picked);
+    let changed = ((None, None, Some(true)), words::TOOLS_CHANGED);
+    let options =
+        options.into_iter().chain(backend::offers(Feature::ToolChanges).then_some(changed));
+    let current = move || (query.get().health, query.get().enabled, query.get().tools_changed);
+    let pick = move |picked| {
+        query.change(|query| (query.health, query.enabled, query.tools_changed) = picked)
+    };
     view! { <Select label=common::STATUS choice=Choice::new(options, current, pick) /> }
 }
 

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod filters;
+mod live;
 mod query;
 mod selection;
 mod table;
@@ -15,7 +16,7 @@ use crate::i18n::common;
 use crate::load::{Load, Task};
 use crate::routes::Route;
 use crate::ui::{self, Button, Empty, Icon, LinkButton, Look, PageHeader};
-use crate::{backend, client, navigation};
+use crate::{backend, client, deferred, navigation};
 use query::ListQuery;
 use selection::Selection;
 
@@ -57,7 +58,10 @@ pub fn ServerListPage() -> impl IntoView {
             page.reload();
         };
         let source: Source = open.get()?;
-        Some(untrack(|| source.dialog((move || open.set(None)).into(), imported.into())))
+        let close = move || open.set(None);
+        Some(deferred::view(move |views| {
+            (views.source_dialog)(source, close.into(), imported.into())
+        }))
     };
 
     let load_more = move || {
@@ -87,6 +91,7 @@ pub fn ServerListPage() -> impl IntoView {
     on_cleanup(move || scrolled.remove());
 
     let total = Memo::new(move |_| page.value.read().as_ref().map(|page| page.total));
+    Effect::watch(move || total.track(), |(), _, _| deferred::prefetch_after_paint(), false);
     let has_rows = Memo::new(move |_| total.get().map(|total| total > 0));
     // Judged when a reply lands: while one is on its way, the search box must stay where it is.
     let is_blank = Memo::new(move |_| {
@@ -116,7 +121,7 @@ pub fn ServerListPage() -> impl IntoView {
         })
     };
     view! {
-        <PageHeader title=common::SERVERS>{move || (backend::can_write() && !is_blank.get()).then(|| (catalog::export_button(None), ways_to_add(open)))}</PageHeader>
+        <PageHeader title=common::SERVERS>{ui::deleted_link("server")} {move || (backend::can_write() && !is_blank.get()).then(|| (catalog::export_button(None), ways_to_add(open)))}</PageHeader>
         {toolbar}
         {ui::with_state(page.state, Box::new(body))}
         {bulk::bar(selection, query, total, move || page.reload())}

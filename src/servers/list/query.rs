@@ -40,6 +40,7 @@ fn read(address: QueryReader) -> ServerQuery {
         health: address.word("health"),
         sort: address.word("sort"),
         enabled: address.flag("enabled"),
+        tools_changed: address.flag("toolsChanged"),
         descending: address.flag("descending"),
         ..ServerQuery::default()
     }

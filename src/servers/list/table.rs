@@ -3,13 +3,14 @@
 use leptos::prelude::*;
 use toolyard_api::{Feature, ServerPage, ServerSummary, SortKey};
 
+use super::live::Live;
 use super::query::ListQuery;
 use super::selection::Selection;
 use crate::backend;
 use crate::endpoints::public_badge;
 use crate::i18n::{Text, common};
 use crate::routes::Route;
-use crate::servers::labels::{status_badge, transport_name};
+use crate::servers::labels::{changed_badge, status_badge, transport_name};
 use crate::time::Time;
 use crate::ui::{self, Checkbox, Icon};
 
@@ -32,6 +33,7 @@ const COLUMNS: [(Text, &str, Option<SortKey>); 7] = [
 
 pub fn view(page: RwSignal<Option<ServerPage>>, query: ListQuery, selection: Selection) -> AnyView {
     let rows = move || page.get().map(|page| page.items).unwrap_or_default();
+    let live = Live::follow(page.read_untracked().as_ref().map_or(0, |page| page.status_stamp));
     let tick_all = Selection::is_offered().then(|| {
         let is_all = Signal::derive(move || page.read().iter().flat_map(|page| &page.items).all(|row| selection.has(&row.id)));
         let tick = move |is_ticked| match is_ticked {
@@ -46,7 +48,7 @@ pub fn view(page: RwSignal<Option<ServerPage>>, query: ListQuery, selection: Sel
         <div class="table-frame">
             <table class="table servers" aria-label=common::SERVERS>
                 <thead><tr>{tick_all} {COLUMNS.map(|column| heading(column, query))}</tr></thead>
-                <tbody><For each=rows key=identity children=move |server| row(server, selection) /></tbody>
+                <tbody><For each=rows key=identity children=move |server| row(server, selection, live) /></tbody>
             </table>
         </div>
     }
@@ -81,7 +83,8 @@ fn heading(
     .into_any()
 }
 
-fn row(server: ServerSummary, selection: Selection) -> AnyView {
+fn row(server: ServerSummary, selection: Selection, live: Live) -> AnyView {
+    let now = live.of(&server);
     let tick = Selection::is_offered().then(|| {
         let id = StoredValue::new(server.id.clone());
         let checked = Signal::derive(move || selection.has(&id.read_value()));
@@ -97,14 +100,17 @@ fn row(server: ServerSummary, selection: Selection) -> AnyView {
         <tr>
             {tick}
             <th scope="row" class="name">
-                <a class="row-link" href=Route::Server(server.id).href()>{server.name}</a>
-                {public_badge(server.public)}
-                <span class="hint">{note}</span>
+                <div>
+                    <a class="row-link" href=Route::Server(server.id).href()>{server.name}</a>
+                    {public_badge(server.public)}
+                    {move || changed_badge(&now.read().status)}
+                    <span class="hint">{note}</span>
+                </div>
             </th>
-            <td class="status">{status_badge(server.enabled, &server.status)}</td>
+            <td class="status">{move || now.with(|now| status_badge(now.enabled, &now.status))}</td>
             <td class="transport">{transport_name(server.transport.r#type)}</td>
             <td class="target" title=server.transport.target.clone()><code>{server.transport.target.clone()}</code></td>
-            <td class="tools">{server.status.tool_count.map_or("–".to_owned(), |count| count.to_string())}</td>
+            <td class="tools">{move || now.read().status.tool_count.map_or("–".to_owned(), |count| count.to_string())}</td>
             <td class="tags">{ui::tag_list(server.tags)}</td>
             <td class="changed"><Time at=server.updated_at /></td>
         </tr>

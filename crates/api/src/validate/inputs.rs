@@ -13,6 +13,8 @@ impl Validate for ServerInput {
         self.transport.check(checks);
         checks.range("timeoutSeconds", self.timeout_seconds, limits::TIMEOUT_SECONDS);
         checks.line("version", &mut self.version, limits::VERSION);
+        let seconds = self.health_check_seconds.unwrap_or(1);
+        checks.range("healthCheckSeconds", seconds, limits::HEALTH_CHECK_SECONDS);
     }
 }
 

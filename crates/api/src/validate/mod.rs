@@ -1,6 +1,7 @@
 //! The rules for every input, run by the console before sending and by the backend on arrival.
 
 mod agent;
+mod history;
 mod identity;
 mod inputs;
 mod serving;

@@ -2,7 +2,8 @@
 
 use super::{Checks, Validate};
 use crate::{
-    AccountOf, FieldCode, NewUpstreamSignIn, SignInCallback, Transport, TransportKind, limits,
+    AccountOf, FieldCode, FieldError, NewUpstreamSignIn, SignInCallback, Transport, TransportKind,
+    limits,
 };
 
 impl Validate for AccountOf {
@@ -36,8 +37,13 @@ impl Validate for SignInCallback {
 fn check_subject(checks: &mut Checks, is_saved: bool, transport: &mut Option<Transport>) {
     checks.require("serverId", is_saved || transport.is_some(), FieldCode::Required);
     if let Some(transport) = transport {
-        let is_remote = transport.kind() == TransportKind::StreamableHttp;
-        checks.require("transport.type", is_remote, FieldCode::WrongType);
+        if transport.kind() != TransportKind::StreamableHttp {
+            checks.add(FieldError::about(
+                "transport.type",
+                FieldCode::NotAChoice,
+                "streamable_http",
+            ));
+        }
         transport.check(checks);
     }
 }

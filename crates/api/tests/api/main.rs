@@ -2,5 +2,6 @@
 
 mod contract;
 mod masks;
+mod properties;
 mod syntax;
 mod validation;

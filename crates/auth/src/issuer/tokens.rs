@@ -4,8 +4,9 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use toolyard_api::{Actor, ActorKind};
 use toolyard_oauth::oauth2::{PkceCodeChallenge, PkceCodeVerifier};
-use toolyard_store::{Error, GrantState, Result};
+use toolyard_store::{Error, GrantState, Result, acting_as};
 
 use super::{Answer, Issuer, OauthError};
 use crate::{digest, is_same, new_token};
@@ -136,7 +137,8 @@ impl Issuer {
             id = change.grant_of_family(&family_hash).await?.map(|grant| grant.id);
         }
         if let Some(id) = id {
-            Error::unless_missing(change.revoke_grant(&id, None).await)?;
+            let client = Actor::new(ActorKind::Client, "");
+            Error::unless_missing(acting_as(client, change.revoke_grant(&id, None)).await)?;
         }
         change.commit().await
     }

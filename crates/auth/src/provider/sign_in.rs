@@ -7,7 +7,8 @@ use jsonwebtoken::get_current_timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolyard_api::{
-    Problem, ProblemCode, Provider, ProviderChoice, ProviderSignIn, SignInFault, limits,
+    Actor, ActorKind, Problem, ProblemCode, Provider, ProviderChoice, ProviderSignIn, SignInFault,
+    limits,
 };
 use toolyard_oauth::oauth2::basic::{
     BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
@@ -20,7 +21,7 @@ use toolyard_oauth::oauth2::{
     StandardRevocableToken, StandardTokenResponse, TokenResponse, TokenUrl, http,
 };
 use toolyard_oauth::{Http, Metadata, discover_openid};
-use toolyard_store::{Error, Identity, Result, Store};
+use toolyard_store::{Error, Identity, Result, Store, acting_as};
 
 use super::{Claims, Keys, role_from};
 use crate::sign_in::add_session;
@@ -134,7 +135,8 @@ impl ProviderSignIns {
 
     async fn start_session(&self, identity: Identity) -> Result<Result<String, SignInFault>> {
         let mut change = self.store.begin().await?;
-        let user = change.user_of(identity).await?;
+        let provider = Actor::new(ActorKind::Provider, &identity.issuer);
+        let user = acting_as(provider, change.user_of(identity)).await?;
         if user.disabled {
             return Ok(Err(SignInFault::Disabled));
         }

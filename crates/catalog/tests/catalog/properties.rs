@@ -94,6 +94,40 @@ fn no_file_makes_the_importer_panic_or_propose_an_invalid_server() {
 }
 
 #[test]
+fn a_server_is_read_as_written_in_any_format_however_the_file_was_saved() {
+    // Each means something to a format, and none to a client: no `$`, `%` or `<`.
+    let pieces = ["a", " ", "'", "\"", "\\", "//", "/*", "#", ",", "=", ";", "|", "]", "é", "語"];
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..500 {
+        let [first, second, value] = [(); 3].map(|()| {
+            let middle: String = (0..rng.usize(..5)).map(|_| rng.choice(pieces).unwrap()).collect();
+            format!("x{middle}x")
+        });
+        let entry = json!({"command": "demo", "args": [first, second], "env": {"MODE": value}});
+        let (args, mode) = (&entry["args"], &entry["env"]["MODE"]);
+        let [first, second, value] =
+            [first, second, value].map(|word| format!("'{}'", word.replace('\'', r"'\''")));
+        let files = [
+            format!("{:#}", json!({"mcpServers": {"s": entry}})),
+            format!("// Mine\n{{\"servers\": {{ /* one */\n\"s\": {entry:#},\n}},}}"),
+            format!("Add this:\n\n```json\n\"s\": {entry:#}\n```\n"),
+            format!("# Mine\n[mcp_servers.s]\ncommand = 'demo'\nargs = {args}\nenv.MODE = {mode}"),
+            format!("claude mcp add s -e MODE={value} -- demo \\\n  {first} {second}"),
+        ];
+        let mut expected = entry;
+        expected["type"] = json!("stdio");
+        let expected = transport(expected);
+        for file in files {
+            let start = rng.choice(["", "\u{feff}", "\n  "]).unwrap();
+            let saved =
+                format!("{start}{file}\n").replace('\n', rng.choice(["\n", "\r\n"]).unwrap());
+            let server = only(&saved);
+            assert_eq!((&*server.name, &server.draft.transport), ("s", &expected), "{saved}");
+        }
+    }
+}
+
+#[test]
 fn no_registry_text_or_answer_becomes_a_live_placeholder() {
     let mut rng = Rng::with_seed(2);
     let mut complete = 0;

@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{Notify, OnceCell, Semaphore};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -92,6 +92,7 @@ pub struct Connection {
     posts: Semaphore,
     mirrors: mirror::Mirrors,
     following: changes::Following,
+    tools_changed: Notify,
     logging: OnceCell<()>,
 }
 
@@ -112,6 +113,7 @@ impl Connection {
             posts: Semaphore::new(POSTS),
             mirrors: Default::default(),
             following: Default::default(),
+            tools_changed: Notify::new(),
             logging: OnceCell::new(),
         })
     }
@@ -160,6 +162,12 @@ impl Connection {
 
     pub async fn closed(&self) {
         self.closed.cancelled().await;
+    }
+
+    /// Returns once the server has said that its tools have changed, at once if it has since the
+    /// last return.
+    pub async fn tools_changed(&self) {
+        self.tools_changed.notified().await;
     }
 
     fn stage(&self) -> Stage {

@@ -17,7 +17,7 @@ use toolyard_api::{Failure, FailureCode, LogSource, Stage, limits};
 use toolyard_runner::{Child, ChildStdin, ChildStdout, Process};
 
 use super::{Connection, Context, Wire, diagnose, stopping};
-use crate::framing::{Piece, split_line};
+use crate::framing::{Piece, split_line, without_separators};
 use crate::journal::push_latest;
 use crate::mask::clip;
 
@@ -46,6 +46,7 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn send(&self, message: &str) -> Result<(), Failure> {
+        let message = without_separators(message);
         let mut unsent = self.unsent.lock();
         if unsent.len() > UNSENT_BYTES {
             let message = "The server is not reading its input.";

@@ -1,4 +1,6 @@
-//! Finds the messages in a line of a child's stdout, which careless servers also print to.
+//! Messages as lines on stdio, where careless servers also print other text.
+
+use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
@@ -38,6 +40,16 @@ pub fn split_line<'a>(line: &'a str, mut found: impl FnMut(Piece<'a>)) {
         found(Piece::Stray(rest.trim_end()));
     }
     closing.into_iter().rev().for_each(found);
+}
+
+/// The same JSON with Unicode's line and paragraph separators escaped. Node's `readline` ends a
+/// line at either, so one in an argument would hand a server half a message.
+pub(crate) fn without_separators(json: &str) -> Cow<'_, str> {
+    if json.contains("\u{2028}") || json.contains("\u{2029}") {
+        json.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029").into()
+    } else {
+        json.into()
+    }
 }
 
 fn first_value_end(text: &str) -> Option<usize> {

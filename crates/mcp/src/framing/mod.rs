@@ -4,4 +4,5 @@ mod events;
 mod line;
 
 pub use events::{Event, Events, TooLarge};
+pub(crate) use line::without_separators;
 pub use line::{Piece, split_line};

@@ -1,8 +1,10 @@
 //! One upstream from its start to its end. It ends when the pool and the last call let go of it.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::select;
 use parking_lot::Mutex;
 use tokio::sync::SetOnce;
 use tokio::time::Instant;
@@ -12,8 +14,9 @@ use toolyard_api::Failure;
 
 use super::Pool;
 use super::credentials::Credentials;
+use super::lookout::Post;
 use super::open::Opener;
-use super::slots::Key;
+use super::slots::{Key, Lane};
 use crate::Target;
 use crate::connection::{Connection, stopping};
 use crate::journal::Journal;
@@ -44,6 +47,7 @@ impl Link {
         opener: Opener,
     ) -> Arc<Self> {
         let released = pool.stop.child_token();
+        let speaks_for_server = key.1 == Lane::of(&opener.target);
         let link = Arc::new(Self {
             key,
             target: opener.target.clone(),
@@ -68,7 +72,15 @@ impl Link {
                 if opener.follows_failure {
                     connection.hub().announce_lists();
                 }
-                released.run_until_cancelled(connection.closed()).await;
+                let post = Post::at(&opener.settings.lookout, &opener.target);
+                let following = async {
+                    match post.filter(|_| speaks_for_server) {
+                        Some(post) => post.follow(connection).await,
+                        None => std::future::pending().await,
+                    }
+                };
+                let (closed, following) = (pin!(connection.closed()), pin!(following));
+                released.run_until_cancelled(select(closed, following)).await;
             }
             if let Some(connection) = begun {
                 connection.close(stopping());

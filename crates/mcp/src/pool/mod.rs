@@ -2,6 +2,7 @@
 
 mod credentials;
 mod link;
+mod lookout;
 mod open;
 mod slots;
 mod upkeep;
@@ -20,6 +21,7 @@ use toolyard_api::{Failure, FailureCode, RawJson, Stage, Transport, TransportKin
 use toolyard_runner::Runner;
 
 use self::link::Link;
+pub use self::lookout::Lookout;
 pub use self::slots::{Lane, overloaded};
 pub use self::watch::Watch;
 use crate::connection::{Call, Connection, Fault, timed_out};
@@ -44,6 +46,8 @@ pub struct Settings {
     pub resolver: Option<Arc<dyn Resolve>>,
     /// Gives the tokens of remote servers that require OAuth.
     pub grants: Option<Arc<dyn Grants>>,
+    /// Is told of the tools that saved servers list.
+    pub lookout: Option<Arc<dyn Lookout>>,
 }
 
 impl Default for Settings {
@@ -56,6 +60,7 @@ impl Default for Settings {
             calls: 1_024,
             resolver: None,
             grants: None,
+            lookout: None,
         }
     }
 }
@@ -92,8 +97,13 @@ impl Upstreams {
         kind: ListKind,
         trace: &Trace,
     ) -> Result<Vec<RawJson>, Failure> {
-        let list = |connection: Arc<Connection>| async move { connection.list(kind, trace).await };
-        let entries = self.run(target, &Lane::of(target), trace, list).await?;
+        let list = |connection: Arc<Connection>| async move {
+            Ok((connection.list(kind, trace).await?, connection))
+        };
+        let (entries, connection) = self.run(target, &Lane::of(target), trace, list).await?;
+        if let Some(post) = self.post(target).filter(|_| kind == ListKind::Tools) {
+            post.report(&connection, &entries).await;
+        }
         Ok(entries.into_iter().map(|entry| entry.json).collect())
     }
 
@@ -135,8 +145,13 @@ impl Upstreams {
     /// For a deleted server: retires it, drops its log, and removes its scratch folder once its
     /// calls have finished.
     pub fn forget(&self, server_id: &str) {
-        let endings = self.0.retire(&Owner::Server(server_id.to_owned()), |_| true);
-        self.0.slots.lock().logs.remove(server_id);
+        let deleted = Owner::Server(server_id.to_owned());
+        let endings = self.0.retire(&deleted, |_| true);
+        let mut slots = self.0.slots.lock();
+        slots.logs.remove(server_id);
+        // No call will come for these, so they need not wait out their idle time.
+        slots.by_key.retain(|(owner, _), slot| **owner != deleted || slot.hub.is_watched());
+        drop(slots);
         let (runner, owner) = (self.0.runner.clone(), server_id.to_owned());
         self.0.tasks.spawn(async move {
             futures::future::join_all(endings.iter().map(TaskTracker::wait)).await;

@@ -59,6 +59,8 @@ pub struct Slot {
     pub link: Option<Arc<Link>>,
     pub hub: Arc<Hub>,
     pub last_used: Instant,
+    /// The same, leaving out inspections and being watched.
+    pub last_called: Option<Instant>,
     /// How many links in a row ended before they had answered a call.
     pub failures: u32,
     scratch: Arc<Scratch>,
@@ -146,6 +148,9 @@ impl Pool {
         let now = Instant::now();
         let Some(slot) = slot else { return Ok(Choice::StartAt(now, 0)) };
         slot.last_used = now;
+        if !target.is_inspection {
+            slot.last_called = Some(now);
+        }
         let Some(link) = slot.link.as_ref().filter(|link| link.is_for(target, given)) else {
             return Ok(Choice::StartAt(now, 0));
         };
@@ -203,6 +208,7 @@ impl Pool {
                 link: None,
                 hub: Arc::default(),
                 last_used: Instant::now(),
+                last_called: (!target.is_inspection).then(Instant::now),
                 failures: 0,
                 scratch: Arc::new(Scratch { owner, remover }),
                 dislikes_probe: Arc::default(),

@@ -11,7 +11,8 @@ use super::answer::invalid_params;
 use super::ask::Ask;
 use super::authorize::AUTHORIZE;
 use super::report::{Outcome, Report};
-use super::{Caller, Endpoint, Envelope, Serves, Shared, Sharing, Upstream, eras};
+use super::toolset::held;
+use super::{Caller, Endpoint, Envelope, Hold, Serves, Shared, Sharing, Upstream, eras};
 use crate::Trace;
 use crate::connection::{Call, Connection, Party};
 use crate::json;
@@ -76,6 +77,7 @@ impl Client {
 /// Why a call got no reply from an upstream.
 pub enum Stop {
     Refused(RpcError),
+    Held(RpcError),
     Denied(Denial),
     Failed(Failure),
 }
@@ -89,7 +91,7 @@ impl From<Failure> for Stop {
 impl From<Stop> for RpcError {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Refused(error) => error,
+            Stop::Refused(error) | Stop::Held(error) => error,
             Stop::Denied(_) => RpcError::unauthorized(),
             Stop::Failed(failure) => failure.into(),
         }
@@ -109,6 +111,7 @@ impl Shared {
         let outcome = match &routed {
             Ok(reply) => Outcome::of(reply),
             Err(Stop::Refused(_)) => Outcome::Refused,
+            Err(Stop::Held(_)) => Outcome::Held,
             Err(Stop::Denied(denial)) => Outcome::Denied(*denial),
             Err(Stop::Failed(failure)) => Outcome::Failed(failure.stage, failure.code),
         };
@@ -142,6 +145,9 @@ impl Shared {
                     let name = report.tool().unwrap_or_default();
                     Stop::Refused(invalid_params(&format!("Unknown tool: {name}")))
                 })?;
+                if let Some(Hold::Held(state)) = tool.hold {
+                    return Err(Stop::Held(held(&report.tool().unwrap_or_default(), state)));
+                }
                 let name = json::quote(&tool.tool);
                 let mut params = call.params.clone();
                 params.set("name", &name);
@@ -184,6 +190,9 @@ impl Shared {
             };
             if let Some(failure) = reply.as_ref().err().and_then(|e| connection.load_failure(e)) {
                 return Err(failure.into());
+            }
+            if let ("tools/list", Ok(page)) = (call.method, &reply) {
+                self.upstreams.post(&upstream.target).inspect(|post| post.glimpse(page));
             }
             let reply = if is_personal { reply.map(eras::private) } else { reply };
             Ok(match (is_modern, client.is_modern) {

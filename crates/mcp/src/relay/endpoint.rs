@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use toolyard_api::ToolState;
 
 use super::{Agent, Authorizer};
 use crate::Target;
@@ -51,6 +52,19 @@ pub struct ToolsetTool {
     pub tool: String,
     /// Replaces the server's.
     pub description: Option<String>,
+    /// None for a toolset that serves whatever its servers list.
+    pub hold: Option<Hold>,
+}
+
+/// Where a tool stands in a toolset that holds back changes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hold {
+    /// Its server has never listed its tools. The first list will be the accepted one.
+    Unseen,
+    /// It is listed only while its definition has this digest.
+    Accepted(String),
+    /// It is neither listed nor called.
+    Held(ToolState),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -35,7 +35,7 @@ pub use toolyard_authorizer::{Auth, Envelope};
 pub use self::agent::Agent;
 use self::answer::Answer;
 pub use self::authorize::Authorizer;
-pub use self::endpoint::{Caller, Endpoint, Serves, Sharing, ToolsetTool, Upstream};
+pub use self::endpoint::{Caller, Endpoint, Hold, Serves, Sharing, ToolsetTool, Upstream};
 pub use self::report::{FinishedCall, Observer, Outcome};
 pub use self::response::Body;
 use crate::Upstreams;

@@ -63,6 +63,8 @@ pub enum Outcome {
     RpcError,
     /// The relay's own refusal, such as of a tool that a toolset does not have.
     Refused,
+    /// The toolset holds the tool back.
+    Held,
     /// By an authorizer.
     Denied(Denial),
     Failed(Stage, FailureCode),

@@ -7,14 +7,13 @@ use std::time::{Duration, Instant, SystemTime};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use toolyard_api::{FailureCode, Stage};
-use toolyard_mcp::Trace;
+use toolyard_mcp::Lookout;
 use toolyard_mcp::relay::{FinishedCall, Outcome};
 use toolyard_store::{Error, Result, Sighting};
 
 use crate::app::App;
-use crate::handlers::refresh_tools;
 
-/// How often a status that stays the same is written, and tools that clients list are read again.
+/// How often a status that stays the same is written.
 const REFRESH: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
@@ -31,7 +30,8 @@ struct State {
 struct Latest {
     failed_at: Option<Stage>,
     written: Option<Instant>,
-    listed: Option<Instant>,
+    /// Whether its tools have been read since it was last edited.
+    is_listed: bool,
 }
 
 struct News {
@@ -56,15 +56,16 @@ impl Health {
                 _ => continue,
             };
             let latest = state.latest.get(id).copied();
-            let listed = latest.and_then(|latest| latest.listed);
-            let wants_tools = failed_at.is_none()
-                && listed.is_none_or(|at| call.method == "tools/list" && now - at >= REFRESH);
+            let is_listed = latest.is_some_and(|latest| latest.is_listed);
+            let wants_tools = failed_at.is_none() && !is_listed;
             let is_known = |l: Latest| {
                 l.failed_at == failed_at && l.written.is_some_and(|at| now - at < REFRESH)
             };
             if wants_tools || !latest.is_some_and(is_known) {
-                let listed = if wants_tools { Some(now) } else { listed };
-                state.latest.insert(id.clone(), Latest { failed_at, written: Some(now), listed });
+                let is_listed = is_listed || wants_tools;
+                state
+                    .latest
+                    .insert(id.clone(), Latest { failed_at, written: Some(now), is_listed });
                 let wants_tools =
                     wants_tools || state.unwritten.get(id).is_some_and(|news| news.wants_tools);
                 state.unwritten.insert(id.clone(), News { at: call.at, failed_at, wants_tools });
@@ -108,7 +109,7 @@ impl Health {
         for (server, news) in servers {
             // A server with an upstream for each caller would be started once more just for this.
             if news.wants_tools && server.record.enabled && !server.record.per_caller {
-                tokio::spawn(refresh_tools(app.clone(), server.record.id, Trace::new()));
+                app.watch.doubt(&server.record.id);
             }
         }
         Ok(())

@@ -23,6 +23,7 @@ use toolyard_store::{CallFacts, Payload, RecordedCall, Retention};
 use self::health::Health;
 use self::labels::Labels;
 use crate::app::App;
+use crate::metrics::Metrics;
 
 /// What the relay's id of a caller with an OAuth token starts with.
 pub const PERSON: &str = "person-";
@@ -39,6 +40,7 @@ pub struct Recorder {
     pub labels: Labels,
     pub health: Health,
     retention: Retention,
+    metrics: Arc<Metrics>,
     queue: Mutex<Queue>,
     wake: Notify,
     strangers_refusals: RateLimit,
@@ -71,7 +73,7 @@ impl Queue {
 }
 
 impl Recorder {
-    pub fn new(retention: Retention) -> Self {
+    pub fn new(retention: Retention, metrics: Arc<Metrics>) -> Self {
         let (labels, health, queue, wake, stop, tasks) = Default::default();
         let strangers_refusals = RateLimit::per_minute(STRANGERS_REFUSALS_A_MINUTE);
         let keys_refusals = RateLimit::per_minute(KEYS_REFUSALS_A_MINUTE);
@@ -79,6 +81,7 @@ impl Recorder {
             labels,
             health,
             retention,
+            metrics,
             queue,
             wake,
             strangers_refusals,
@@ -100,6 +103,7 @@ impl Recorder {
     }
 
     pub fn record(&self, call: RecordedCall) {
+        self.metrics.count_call(&call);
         self.enqueue(|queue| queue.push(call));
     }
 
@@ -110,7 +114,10 @@ impl Recorder {
         };
         match limit.take(1, Instant::now()) {
             Ok(()) => self.record(call),
-            Err(_) => self.enqueue(|queue| queue.dropped += 1),
+            Err(_) => {
+                self.metrics.count_call(&call);
+                self.enqueue(|queue| queue.dropped += 1);
+            }
         }
     }
 
@@ -158,6 +165,7 @@ impl Observer for Recorder {
             self.record_refusal(self.entry(denied));
         }
         let calls: Vec<_> = calls.into_iter().map(|call| self.entry(call)).collect();
+        calls.iter().for_each(|call| self.metrics.count_call(call));
         self.enqueue(|queue| {
             queue.dropped += dropped;
             calls.into_iter().for_each(|call| queue.push(call));

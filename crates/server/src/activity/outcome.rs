@@ -18,6 +18,10 @@ pub fn explain(outcome: Outcome) -> (CallOutcome, Option<Stage>, Option<&'static
             let reason = "The endpoint does not offer this tool or method to this caller.";
             (CallOutcome::Refused, None, Some(reason))
         }
+        Outcome::Held => {
+            let reason = "The toolset holds this tool back, since it is not as it was accepted.";
+            (CallOutcome::Refused, None, Some(reason))
+        }
         Outcome::Denied(denial) => (CallOutcome::Refused, None, Some(denial.english())),
         Outcome::Cancelled => (CallOutcome::Cancelled, None, None),
     }

@@ -22,6 +22,7 @@ pub async fn run(app: Arc<App>) {
         let mut batch = take(&app, is_last);
         let written = write(&app, &mut batch).await;
         if written.is_err() {
+            app.metrics.activity_write_failures.inc();
             recorder.queue.lock().dropped += batch.dropped + batch.calls.len() as u64;
         }
         drop(batch);
@@ -66,7 +67,8 @@ async fn write(app: &App, batch: &mut Queue) -> Result<()> {
             change.count_dropped(batch.dropped).await?;
         }
         let recorded = change.record_calls(&batch.calls).await?;
-        let has_more_to_prune = change.prune_activity(app.activity.retention).await?;
+        let has_more_to_prune =
+            change.prune_activity(app.activity.retention).await? | change.prune_history().await?;
         change.commit().await?;
         batch.dropped = 0;
         batch.calls.drain(..recorded);

@@ -106,7 +106,9 @@ impl Endpoints {
     ) -> Result<Pass, Refusal> {
         let (takes_keys, takes_tokens) = (served.access.api_key, served.access.oauth.is_some());
         let mut identified = match &credential.key {
-            Some(hash) if takes_keys => check_key(self.keys.get(hash.as_str()).await?, served),
+            Some(hash) if takes_keys => {
+                check_key(self.keys.find(self.store(), hash.as_str()).await?, served)
+            }
             _ if takes_tokens => Err(Cause::NoToken.into()),
             _ if !takes_keys => Err(Cause::Closed.into()),
             _ if credential.is_given => Err(Cause::NotAKey.into()),

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use parking_lot::RwLock;
 use toolyard_auth::RateLimit;
-use toolyard_store::Result;
+use toolyard_store::{Result, Store};
 
 const ENTRIES: usize = 20_000;
 const LOGGED_A_MINUTE: u32 = 10;
@@ -63,8 +63,19 @@ impl<S: Source> Cache<S> {
         }
         // In a task, since a response that its caller has stopped reading would keep the turn.
         let (cache, name) = (self.clone(), name.to_owned());
-        let loading = async move { cache.fetch(&name).await.map_err(|e| cache.complain(&e)) };
+        let loading = async move { cache.fetch(&name).await };
         tokio::spawn(loading).await.unwrap_or(Err(Unavailable))
+    }
+
+    /// For a name that another replica may have made a moment ago.
+    pub async fn find(self: &Arc<Self>, store: &Store, name: &str) -> Found<S::Entry> {
+        match self.get(name).await? {
+            None if store.is_shared() => {
+                Box::pin(store.catch_up()).await.then_some(()).ok_or(Unavailable)?;
+                self.get(name).await
+            }
+            found => Ok(found),
+        }
     }
 
     /// Call this after a change. Gives each stale entry with what has its name now, if anything.
@@ -80,7 +91,7 @@ impl<S: Source> Cache<S> {
         };
         let mut renewed = Vec::new();
         for (name, before) in stale {
-            let after = self.load(&name).await.map_err(|error| self.complain(&error));
+            let after = self.load(&name).await;
             renewed.push((before, after.ok().flatten()));
         }
         renewed
@@ -95,22 +106,24 @@ impl<S: Source> Cache<S> {
         (!held.existing.as_ref()?.contains(&self.hasher.hash_one(name))).then_some(None)
     }
 
-    async fn fetch(&self, name: &str) -> Result<Option<Arc<S::Entry>>> {
+    async fn fetch(&self, name: &str) -> Found<S::Entry> {
         let _turn = self.turn.lock().await;
         if let Some(found) = self.recall(name) {
             return Ok(found);
         }
         let entry = self.load(name).await?;
         if entry.is_none() {
-            let names = self.source.names().await?;
+            let names = self.read(self.source.names()).await?;
             let hashes = names.iter().map(|name| self.hasher.hash_one(name.as_str())).collect();
             self.held.write().existing = Some(hashes);
         }
         Ok(entry)
     }
 
-    async fn load(&self, name: &str) -> Result<Option<Arc<S::Entry>>> {
-        let Some(entry) = self.source.load(name).await?.map(Arc::new) else { return Ok(None) };
+    async fn load(&self, name: &str) -> Found<S::Entry> {
+        let Some(entry) = self.read(self.source.load(name)).await?.map(Arc::new) else {
+            return Ok(None);
+        };
         let entries = &mut self.held.write().entries;
         if entries.len() >= ENTRIES {
             entries.retain(|_, entry| Arc::strong_count(entry) > 1);
@@ -119,10 +132,12 @@ impl<S: Source> Cache<S> {
         Ok(Some(entry))
     }
 
-    fn complain(&self, error: &toolyard_store::Error) -> Unavailable {
-        if self.complaints.take(1, Instant::now()).is_ok() {
-            tracing::error!(%error, "cannot read an endpoint or a key");
-        }
-        Unavailable
+    async fn read<T>(&self, reading: impl Future<Output = Result<T>>) -> Result<T, Unavailable> {
+        reading.await.map_err(|error| {
+            if self.complaints.take(1, Instant::now()).is_ok() {
+                tracing::error!(%error, "cannot read an endpoint or a key");
+            }
+            Unavailable
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use toolyard_api::{Access, RecordKind, Server, Toolset};
-use toolyard_mcp::relay::{Authorizer, Endpoint, Serves, Sharing, ToolsetTool, Upstream};
+use toolyard_mcp::relay::{Authorizer, Endpoint, Hold, Serves, Sharing, ToolsetTool, Upstream};
 use toolyard_mcp::{Owner, Target};
 use toolyard_store::{Error, Result, Store};
 
@@ -86,21 +86,28 @@ impl Directory {
 
     /// Leaves out the tools of servers that are switched off.
     pub async fn toolset(&self, toolset: Toolset) -> Result<Offer> {
-        let mut upstreams = HashMap::new();
+        let (mut upstreams, mut standings) = (HashMap::new(), HashMap::new());
         for id in toolset.tools.iter().map(|tool| &tool.server_id) {
             if !upstreams.contains_key(id) {
                 // One damaged record must not hide the other servers' tools.
-                let server = match self.store.server(id).await {
-                    Err(Error::Damaged(_)) => None,
-                    read => Error::unless_missing(read)?.filter(|saved| saved.record.enabled),
-                };
+                let mut server = unless_damaged(self.store.server(id).await)?;
+                server.take_if(|saved| !saved.record.enabled);
+                if toolset.hold_changes {
+                    let standing = unless_damaged(self.store.standing(id).await)?;
+                    server.take_if(|_| standing.is_none());
+                    standings.extend(standing.map(|standing| (id.clone(), standing)));
+                }
                 upstreams.insert(id.clone(), server.map(|saved| upstream(&saved.record)));
             }
         }
         let tools = toolset.tools.into_iter().filter_map(|picked| {
             let upstream = upstreams[&picked.server_id].clone()?;
             let (tool, description) = (picked.tool, picked.description);
-            Some((picked.name?, ToolsetTool { upstream, tool, description }))
+            let hold = standings.get(&picked.server_id).map(|standing| {
+                let accepted = standing.accepted(&tool).map(|digest| Hold::Accepted(digest.into()));
+                standing.state(&tool).map(Hold::Held).or(accepted).unwrap_or(Hold::Unseen)
+            });
+            Some((picked.name?, ToolsetTool { upstream, tool, description, hold }))
         });
         Ok(Offer {
             version: toolset.version,
@@ -109,6 +116,10 @@ impl Directory {
             parts: upstreams.into_keys().collect(),
         })
     }
+}
+
+fn unless_damaged<T>(read: Result<T>) -> Result<Option<T>> {
+    if matches!(read, Err(Error::Damaged(_))) { Ok(None) } else { Error::unless_missing(read) }
 }
 
 fn server(server: Server) -> Offer {

@@ -77,6 +77,7 @@ impl Guard {
     /// A call may finish at an endpoint that has been moved, switched off or deleted, so one that
     /// is gone keeps the access that it had.
     async fn check_again(&mut self, endpoints: &Endpoints) -> Result<(), Refusal> {
+        endpoints.refuse_if_behind().await?;
         if let Some(current) = endpoints.current(&self.served).await? {
             self.served = current;
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::json;
-use toolyard_auth::RateLimit;
+use toolyard_auth::CallLimit;
 use toolyard_authorizer::Auth;
 use toolyard_store::{KeyGrant, Result, Store};
 
@@ -21,7 +21,7 @@ pub struct Key {
     pub name: Arc<str>,
     pub grant: KeyGrant,
     pub auth: Arc<Auth>,
-    pub limit: Option<RateLimit>,
+    pub limit: Option<CallLimit>,
     hash: Arc<str>,
     /// In Unix seconds.
     noted_at: AtomicU64,
@@ -58,7 +58,7 @@ impl Source for Keys {
             auth: Auth::new(&json!({ "type": "api_key", "keyId": grant.id, "claims": claims })),
             id: self.activity.labels.give(&grant.id, name.clone()),
             name,
-            limit: grant.calls_per_minute.map(RateLimit::per_minute),
+            limit: grant.calls_per_minute.map(|most| CallLimit::new(&self.store, &grant.id, most)),
             grant,
             hash: hash.into(),
             noted_at: AtomicU64::new(0),

@@ -3,6 +3,7 @@
 //! Once an endpoint and a key have been used, a call here needs no SQL and no task.
 
 mod access;
+mod affinity;
 mod agent;
 mod cache;
 mod directory;
@@ -27,6 +28,7 @@ use toolyard_mcp::relay::Relay;
 use toolyard_store::{Store, Touched};
 
 use self::access::{Credential, Pass};
+pub use self::affinity::ReplicaName;
 use self::cache::{Cache, Unavailable};
 pub use self::directory::target_of;
 use self::directory::{Directory, Served};
@@ -66,7 +68,8 @@ async fn find(app: &App, slug: &str, headers: &HeaderMap) -> Result<Arc<Served>,
     if !app.site.admits_origin(headers) {
         return Err(Cause::ForeignOrigin.into());
     }
-    Ok(app.endpoints.directory.get(slug).await?.ok_or(Cause::NoEndpoint)?)
+    app.endpoints.refuse_if_behind().await?;
+    Ok(app.endpoints.directory.find(&app.store, slug).await?.ok_or(Cause::NoEndpoint)?)
 }
 
 async fn pass_on(
@@ -85,10 +88,12 @@ async fn pass_on(
             request = charged.map_err(|cause| Refusal::of_key(key, cause))?;
         }
     }
+    app.replica.remove_from(request.headers_mut());
     let relaying =
         endpoints.relay.handle(served.endpoint.clone(), pass.caller(), pass.auth(), request);
     let mut guard = Guard::new(served.clone(), credential, pass, changes);
-    let response = guard.during(endpoints, relaying).await?.map(Body::new);
+    let mut response = guard.during(endpoints, relaying).await?.map(Body::new);
+    app.replica.add_to(response.headers_mut());
     if response.body().size_hint().exact().is_some() {
         return Ok(response);
     }
@@ -124,7 +129,8 @@ impl Endpoints {
     }
 
     pub async fn at(&self, slug: &str) -> Option<Arc<Served>> {
-        self.directory.get(slug).await.ok().flatten()
+        self.refuse_if_behind().await.ok()?;
+        self.directory.find(self.store(), slug).await.ok().flatten()
     }
 
     /// The error is None when the records cannot be read.
@@ -139,19 +145,34 @@ impl Endpoints {
 
     /// Makes a committed change hold, for new requests and for open ones.
     pub async fn catch_up(&self, touched: &Touched) {
-        if !touched.keys.is_empty() || !touched.users.is_empty() {
+        if touched.everything || !touched.keys.is_empty() || !touched.users.is_empty() {
             self.renew_keys(touched).await;
         }
         self.people.catch_up(touched).await;
-        if !touched.records.is_empty() {
-            self.renew_records(&touched.records).await;
+        if touched.everything || !touched.records.is_empty() {
+            self.renew_records(touched).await;
         }
+        self.check_open_requests();
+    }
+
+    pub fn check_open_requests(&self) {
         self.changes.send_replace(());
+    }
+
+    /// A replica that has lost the database cannot know what has been revoked.
+    async fn refuse_if_behind(&self) -> Result<(), Unavailable> {
+        let store = self.store();
+        (store.is_current() || Box::pin(store.catch_up()).await).then_some(()).ok_or(Unavailable)
+    }
+
+    fn store(&self) -> &Store {
+        &self.directory.source().store
     }
 
     async fn renew_keys(&self, touched: &Touched) {
         let is_stale = |key: &Key| {
-            touched.keys.contains(&*key.id)
+            touched.everything
+                || touched.keys.contains(&*key.id)
                 || key.grant.user_id.as_ref().is_some_and(|id| touched.users.contains(id))
         };
         let renewed = self.keys.renew(is_stale).await.into_iter();
@@ -163,9 +184,11 @@ impl Endpoints {
 
     /// Sessions and streams go on where the endpoint is still at its address, and shared and
     /// judged as before.
-    async fn renew_records(&self, ids: &HashSet<String>) {
+    async fn renew_records(&self, Touched { everything, records: ids, .. }: &Touched) {
         let is_stale = |served: &Served| {
-            ids.contains(served.id()) || served.parts.iter().any(|id| ids.contains(id))
+            *everything
+                || ids.contains(served.id())
+                || served.parts.iter().any(|id| ids.contains(id))
         };
         let mut ended = ids.clone();
         for (before, now) in self.directory.renew(is_stale).await {

@@ -81,7 +81,8 @@ impl People {
         if !token.starts_with(ACCESS_PREFIX) {
             return Err(TokenFault::WrongIssuer.into());
         }
-        let issued = self.issued.get(KeyHash::of_any(token).as_str()).await?;
+        let store = &self.issued.source().store;
+        let issued = self.issued.find(store, KeyHash::of_any(token).as_str()).await?;
         let Issued { token, person } = &*issued.ok_or(TokenFault::Revoked)?;
         let fault = if token.user.disabled {
             TokenFault::Disabled
@@ -130,18 +131,18 @@ impl People {
     }
 
     pub async fn catch_up(&self, touched: &Touched) {
-        let Touched { users, grants, providers, .. } = touched;
-        if !users.is_empty() || !grants.is_empty() {
+        let &Touched { everything, ref users, ref grants, ref providers, .. } = touched;
+        if everything || !users.is_empty() || !grants.is_empty() {
             let is_stale = |Issued { token, .. }: &Issued| {
-                grants.contains(&token.grant_id) || users.contains(&token.user.id)
+                everything || grants.contains(&token.grant_id) || users.contains(&token.user.id)
             };
             self.issued.renew(is_stale).await;
         }
-        if !users.is_empty() {
-            self.users.renew(|user| users.contains(&user.id)).await;
+        if everything || !users.is_empty() {
+            self.users.renew(|user| everything || users.contains(&user.id)).await;
         }
-        if !providers.is_empty() {
-            self.providers.renew(|provider| providers.contains(&provider.id)).await;
+        if everything || !providers.is_empty() {
+            self.providers.renew(|provider| everything || providers.contains(&provider.id)).await;
         }
     }
 }

@@ -58,14 +58,10 @@ pub async fn import(call: Call<ImportServers>) -> Result<ImportOutcome> {
     }
     change.commit().await?;
 
-    app.vault.forget();
     saved.sort_by_key(|(index, _)| *index);
     let mut outcome = ImportOutcome::default();
     for (_, server) in saved {
         let is_new = server.record.revision == 1;
-        if !is_new && (server.has_new_transport() || !server.record.enabled) {
-            app.upstreams.retire(&server.record.id);
-        }
         let links = if is_new { &mut outcome.created } else { &mut outcome.replaced };
         let (id, name) = (server.record.id, server.record.name);
         links.push(RecordLink { kind: RecordKind::Server, id, name });

@@ -8,8 +8,8 @@ mod api_keys;
 mod capabilities;
 mod endpoints;
 mod grants;
+mod history;
 mod imports;
-mod known_tools;
 mod providers;
 mod registry;
 mod run;
@@ -20,12 +20,12 @@ mod test_runs;
 mod toolsets;
 mod upstream_accounts;
 mod users;
+mod watch;
 mod workbench;
 
 use std::sync::Arc;
 
 use axum::Router;
-pub use workbench::refresh_tools;
 
 use crate::app::App;
 use crate::rest::Routes;
@@ -49,6 +49,11 @@ pub fn routes() -> Router<Arc<App>> {
         .on(workbench::read_resource)
         .on(workbench::list_prompts)
         .on(workbench::get_prompt)
+        .on(watch::review)
+        .on(watch::accept)
+        .on(watch::health_checks)
+        .on(watch::status)
+        .on(watch::status_changes)
         .on(upstream_accounts::get)
         .on(upstream_accounts::options)
         .on(upstream_accounts::disconnect)
@@ -113,6 +118,14 @@ pub fn routes() -> Router<Arc<App>> {
         .on(agents::delete)
         .on(agents::ask)
         .on(agents::draft_descriptions)
+        .on(history::list)
+        .on(history::purge)
+        .on(history::compare)
+        .on(history::plan)
+        .on(history::restore)
+        .on(history::list_deleted)
+        .on(history::purge_deleted)
+        .on(history::audit)
         .on(activity::list)
         .on(activity::payload)
         .on(activity::usage)

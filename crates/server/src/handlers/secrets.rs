@@ -21,7 +21,6 @@ pub async fn update(call: Call<UpdateSecret>) -> Result<Secret> {
     let mut change = call.app.store.begin().await?;
     let secret = change.update_secret(&call.id, call.input).await?;
     change.commit().await?;
-    call.app.vault.forget();
     Ok(secret)
 }
 
@@ -29,6 +28,5 @@ pub async fn delete(call: Call<DeleteSecret>) -> Result<()> {
     let mut change = call.app.store.begin().await?;
     change.delete_secret(&call.id).await?;
     change.commit().await?;
-    call.app.vault.forget();
     Ok(())
 }

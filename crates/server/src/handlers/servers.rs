@@ -5,8 +5,7 @@ use toolyard_api::endpoint::{
     UpdateServer,
 };
 use toolyard_api::{
-    BulkAction, BulkOutcome, FieldCode, FieldError, Language, Role, Server, ServerPage, TagList,
-    Transport,
+    BulkOutcome, FieldCode, FieldError, Language, Role, Server, ServerPage, TagList, Transport,
 };
 use toolyard_store::SavedServer;
 
@@ -55,9 +54,6 @@ pub async fn update(call: Call<UpdateServer>) -> Result<Server> {
     let saved = change.update_server(&call.id, call.input).await?;
     change.adopt_upstream_grant(&saved.record, &call.visitor.caller()?.user.id).await?;
     change.commit().await?;
-    if saved.has_new_transport() || !saved.record.enabled {
-        call.app.upstreams.retire(&call.id);
-    }
     Ok(shown(saved, call.visitor.role()?))
 }
 
@@ -65,7 +61,6 @@ pub async fn delete(call: Call<DeleteServer>) -> Result<()> {
     let mut change = call.app.store.begin().await?;
     change.delete_server(&call.id).await?;
     change.commit().await?;
-    call.app.upstreams.forget(&call.id);
     Ok(())
 }
 
@@ -73,13 +68,6 @@ pub async fn change_many(call: Call<ChangeServers>) -> Result<BulkOutcome> {
     let mut change = call.app.store.begin().await?;
     let changed = change.change_servers(&call.input).await?;
     change.commit().await?;
-    for id in &changed {
-        match call.input.action {
-            BulkAction::Delete => call.app.upstreams.forget(id),
-            BulkAction::Disable => call.app.upstreams.retire(id),
-            BulkAction::Enable | BulkAction::AddTags | BulkAction::RemoveTags => {}
-        }
-    }
     Ok(BulkOutcome { changed: changed.len() as u32 })
 }
 

@@ -13,8 +13,8 @@ use crate::rest::{Call, Visitor};
 use crate::web::error::Result;
 
 pub async fn list_tools(call: Call<TestRunTools>) -> Result<ToolList> {
-    // The same command may by now run other code, which only a new process shows.
-    if call.input.transport.kind() == TransportKind::Stdio {
+    // The same command or address may by now be other code, or no longer hang in its handshake.
+    if call.input.transport.kind() != TransportKind::Script {
         call.app.upstreams.retire_test_run(&call.visitor.caller()?.user.id);
     }
     prepare(call.app, &call.visitor, call.input, call.trace).await?.list_tools().await

@@ -46,7 +46,6 @@ pub async fn disconnect(call: Call<DisconnectAccount>) -> Result<Disconnected> {
     let target = target(&call.app, &call.visitor, call.input).await?;
     let place = &places(&target, &call.visitor.caller()?.user.id)[0];
     let revoked = call.app.upstream_accounts.disconnect(&target, place).await?;
-    sign_in::changed(&call.app, place);
     Ok(Disconnected { revoked })
 }
 

@@ -11,11 +11,11 @@ use toolyard_api::{
     CallerKind, FailureCode, Health, PromptList, RawJson, ResourceList, Role, RunResult, Stage,
     ToolList,
 };
+use toolyard_mcp::definition::hide_credential_defaults;
 use toolyard_mcp::relay::Outcome;
-use toolyard_mcp::{ListKind, Trace};
+use toolyard_mcp::{ListKind, Trace, clip};
 use toolyard_store::{CallFacts, Payload, RecordedCall, SavedServer, Sighting};
 
-use super::known_tools::without_credentials;
 use super::run::{Run, saved_target};
 use crate::activity::explain;
 use crate::app::App;
@@ -27,24 +27,15 @@ const PAYLOAD_BYTES: usize = 64 << 10;
 
 pub async fn list_tools(call: Call<ListTools>) -> Result<ToolList> {
     if call.visitor.role()? < Role::Developer {
-        let tools = call.app.store.known_tools(&call.id).await?;
+        let mut tools = call.app.store.known_tools(&call.id).await?;
+        hide_credential_defaults(tools.iter_mut().collect());
         return Ok(ToolList { tools, logs: Vec::new(), messages: Vec::new() });
     }
-    list_and_keep(Bench::open(call.app, call.id, Some(&call.visitor), call.trace).await?).await
-}
-
-/// Asks a server for its tools, and keeps them as its known ones.
-pub async fn refresh_tools(app: Arc<App>, id: String, trace: Trace) -> Result<ToolList> {
-    list_and_keep(Bench::open(app, id, None, trace).await?).await
-}
-
-async fn list_and_keep(bench: Bench) -> Result<ToolList> {
+    let bench = Bench::open(call.app, call.id, &call.visitor, call.trace).await?;
+    // The pool has the tools themselves kept.
     let outcome = bench.run.list_tools().await;
     match &outcome {
-        Ok(list) => {
-            let kept = without_credentials(&list.tools, &bench.server.record.transport);
-            bench.record(Sighting::Listed(&kept)).await;
-        }
+        Ok(_) => bench.record(Sighting::Answered).await,
         Err(error) => {
             if let Some(stage) = failed_stage(error) {
                 bench.record(Sighting::Failed(stage)).await;
@@ -55,7 +46,7 @@ async fn list_and_keep(bench: Bench) -> Result<ToolList> {
 }
 
 pub async fn call_tool(call: Call<CallTool>) -> Result<RunResult> {
-    let bench = Bench::open(call.app, call.id, Some(&call.visitor), call.trace).await?;
+    let bench = Bench::open(call.app, call.id, &call.visitor, call.trace).await?;
     let reply =
         bench.invoke(&call.visitor, "tools/call", call.input.tool, call.input.arguments).await?;
     // A failed call proves nothing: a script that cannot load answers each one so.
@@ -66,26 +57,26 @@ pub async fn call_tool(call: Call<CallTool>) -> Result<RunResult> {
 }
 
 pub async fn list_resources(call: Call<ListResources>) -> Result<ResourceList> {
-    let bench = Bench::open(call.app, call.id, Some(&call.visitor), call.trace).await?;
+    let bench = Bench::open(call.app, call.id, &call.visitor, call.trace).await?;
     let resources = bench.watch(bench.run.list(ListKind::Resources).await).await?;
     let resource_templates = bench.watch(bench.run.list(ListKind::ResourceTemplates).await).await?;
     Ok(ResourceList { resources, resource_templates })
 }
 
 pub async fn read_resource(call: Call<ReadResource>) -> Result<RunResult> {
-    let bench = Bench::open(call.app, call.id, Some(&call.visitor), call.trace).await?;
+    let bench = Bench::open(call.app, call.id, &call.visitor, call.trace).await?;
     let uri = serde_json::value::to_raw_value(&call.input.uri).ok();
     let entry = Entry::begin(&bench, &call.visitor, "resources/read", None, &uri)?;
     entry.end(bench.run.read_resource(&call.input.uri).await).await
 }
 
 pub async fn list_prompts(call: Call<ListPrompts>) -> Result<PromptList> {
-    let bench = Bench::open(call.app, call.id, Some(&call.visitor), call.trace).await?;
+    let bench = Bench::open(call.app, call.id, &call.visitor, call.trace).await?;
     Ok(PromptList { prompts: bench.watch(bench.run.list(ListKind::Prompts).await).await? })
 }
 
 pub async fn get_prompt(call: Call<GetPrompt>) -> Result<RunResult> {
-    let bench = Bench::open(call.app, call.id, Some(&call.visitor), call.trace).await?;
+    let bench = Bench::open(call.app, call.id, &call.visitor, call.trace).await?;
     bench.invoke(&call.visitor, "prompts/get", call.input.prompt, call.input.arguments).await
 }
 
@@ -95,14 +86,9 @@ struct Bench {
 }
 
 impl Bench {
-    async fn open(
-        app: Arc<App>,
-        id: String,
-        visitor: Option<&Visitor>,
-        trace: Trace,
-    ) -> Result<Self> {
+    async fn open(app: Arc<App>, id: String, visitor: &Visitor, trace: Trace) -> Result<Self> {
         let server = app.store.server(&id).await?;
-        let caller = visitor.and_then(|visitor| visitor.signed_in.as_ref());
+        let caller = visitor.signed_in.as_ref();
         let target = saved_target(&server.record, caller.map(|caller| &*caller.user.id));
         Ok(Self { server, run: Run::new(app, target, trace) })
     }
@@ -206,11 +192,7 @@ impl<'a> Entry<'a> {
     }
 
     fn kept(&self, json: RawJson) -> String {
-        let json = [self.bench.run.trace.mask(json)];
-        clip(
-            without_credentials(&json, &self.bench.server.record.transport)[0].get(),
-            PAYLOAD_BYTES,
-        )
+        clip(self.bench.run.trace.mask_credentials(json).get(), PAYLOAD_BYTES)
     }
 }
 
@@ -219,11 +201,6 @@ impl Drop for Entry<'_> {
         let call = RecordedCall { duration: self.began.elapsed(), ..self.call.clone() };
         self.bench.run.app.activity.record(call);
     }
-}
-
-fn clip(text: &str, bytes: usize) -> String {
-    let start = &text[..text.floor_char_boundary(bytes)];
-    if start.len() < text.len() { format!("{start}…") } else { text.to_owned() }
 }
 
 /// Overload is Toolyard's state, not the server's.

@@ -15,10 +15,12 @@ use http::StatusCode;
 use toolyard_api::endpoint::{Endpoint, PREFIX};
 use toolyard_api::{Problem, ProblemCode};
 use toolyard_mcp::Trace;
+use toolyard_store::acting_as;
 pub use visitor::{Visitor, bearer};
 
 use crate::app::App;
 use crate::web::error::{Error, Result};
+use crate::web::request_id::RequestId;
 
 /// What a handler is given.
 pub struct Call<E: Endpoint> {
@@ -71,11 +73,16 @@ where
     Reply: Future<Output = Result<E::Reply>> + Send + 'static,
 {
     let (mut head, body) = request.into_parts();
+    // What someone has just saved through another replica must hold for their next call.
+    if !app.store.catch_up().await {
+        return Err(out_of_touch());
+    }
     let visitor = Visitor::admit(&app, &head, E::SPEC.role).await?;
     let id = input::id(&mut head).await?;
     let input = input::read(&E::SPEC, &head, body).await?;
     let cookies = visitor.cookies.clone();
-    let start = |trace| handler(Call { app, visitor, id, input, trace });
+    let actor = visitor.signed_in.as_ref().map(|caller| caller.actor.clone()).unwrap_or_default();
+    let start = |trace| acting_as(actor, handler(Call { app, visitor, id, input, trace }));
     if E::SPEC.streams && progress::is_wanted(&head.headers) {
         let (trace, log) = Trace::watched();
         return Ok(progress::stream(start(trace), log));
@@ -84,11 +91,20 @@ where
         start(Trace::new()).await?
     } else {
         // A closed connection cancels a run, but must not stop a write halfway.
-        tokio::spawn(start(Trace::new())).await.map_err(Error::internal)??
+        tokio::spawn(RequestId::carry(start(Trace::new()))).await.map_err(Error::internal)??
     };
     let status = StatusCode::from_u16(E::SPEC.status).map_err(Error::internal)?;
     Ok(match status {
         StatusCode::NO_CONTENT => (status, cookies.into_headers()).into_response(),
         _ => (status, cookies.into_headers(), Json(reply)).into_response(),
+    })
+}
+
+fn out_of_touch() -> Error {
+    let detail = "Toolyard cannot reach its database. Try again shortly.";
+    Error::from(Problem {
+        title: "Service Unavailable".to_owned(),
+        status: StatusCode::SERVICE_UNAVAILABLE.as_u16(),
+        ..Problem::new(ProblemCode::Internal, detail)
     })
 }

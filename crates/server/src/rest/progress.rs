@@ -12,6 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 use toolyard_api::{LogLine, NDJSON, Progress};
 
 use crate::web::error::{Error, Result};
+use crate::web::request_id::RequestId;
 
 /// Proxies close a connection that stays silent, and an install can be silent for minutes.
 const HEARTBEAT: Duration = Duration::from_secs(10);
@@ -26,7 +27,8 @@ pub fn stream<T: Serialize + Send + 'static>(
     run: impl Future<Output = Result<T>> + Send + 'static,
     log: Receiver<LogLine>,
 ) -> Response {
-    let run = AbortOnDropHandle::new(tokio::spawn(async { outcome_line(run.await) }));
+    let run = RequestId::carry(async { outcome_line(run.await) });
+    let run = AbortOnDropHandle::new(tokio::spawn(run));
     let lines = futures::stream::unfold(Some((run, log)), async |running| {
         let (mut run, mut log) = running?;
         let (line, is_last) = next_line(&mut run, &mut log).await;

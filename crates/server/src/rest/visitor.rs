@@ -23,7 +23,7 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    pub(super) async fn admit(app: &App, head: &Parts, least: Option<Role>) -> Result<Self> {
+    pub async fn admit(app: &App, head: &Parts, least: Option<Role>) -> Result<Self> {
         let signed_in = match (bearer(&head.headers), SESSION.read(&head.headers)) {
             (Some(token), _) => app.accounts.caller_with_token(token).await?,
             (None, Some(cookie)) => app.accounts.caller_with_session(cookie).await?,

@@ -1,4 +1,4 @@
-//! A grant in use: renewed by one task at a time, and stored before its new token is sent.
+//! A grant in use: renewed by one task of one replica at a time, and stored before its new token is sent.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,12 +8,18 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::Mutex;
 use toolyard_api::{Failure, FailureCode, OAuthSettings};
 use toolyard_mcp::oauth::{self, Bearer, Challenge, Grant};
-use toolyard_store::StoredGrant;
+use toolyard_store::{Lease, Place, StoredGrant};
 
 use super::{Keeper, unavailable};
 
 /// How long a provider that failed is left alone, so that waiting calls do not each wait for it.
 const PAUSE: Duration = Duration::from_secs(3);
+/// Far longer than a refresh takes, so that it also covers a restart of the database.
+const LEASE: Duration = Duration::from_secs(60);
+/// How long a call with no usable token waits for another replica's refresh.
+const LEASE_WAIT: Duration = Duration::from_secs(15);
+const LEASE_POLL: Duration = Duration::from_millis(50);
+const SAVE_AGAIN: Duration = Duration::from_secs(2);
 
 pub struct Held {
     id: String,
@@ -27,6 +33,14 @@ struct Live {
     /// Whether the store is behind. A refresh token that was rotated exists nowhere else then.
     is_unsaved: bool,
     setback: Option<(Instant, Failure)>,
+    /// Keeps other replicas from the grant, from before it is changed until that is stored.
+    lease: Option<Lease>,
+}
+
+impl Live {
+    fn set(&mut self, grant: Grant) {
+        (self.token, self.grant) = (Arc::new(grant.access_token().into()), grant);
+    }
 }
 
 /// A grant as one server's settings use it.
@@ -41,19 +55,21 @@ pub(super) struct Use {
 impl Held {
     pub fn new(StoredGrant { id, grant, has_ended, .. }: StoredGrant<Grant>) -> Arc<Self> {
         let token = Arc::new(grant.access_token().into());
-        let live = Live { grant, token, has_ended, is_unsaved: false, setback: None };
+        let live = Live { grant, token, has_ended, is_unsaved: false, setback: None, lease: None };
         Arc::new(Self { id, live: Arc::new(Mutex::new(live)) })
     }
 }
 
 impl Use {
     /// Deletes the grant once no refresh is under way, and gives its last tokens.
-    pub async fn remove(&self) -> Result<Grant, Failure> {
+    pub async fn remove(&self, place: &Place) -> Result<Grant, Failure> {
         let mut live = self.held.live.lock().await;
+        self.take_over(&mut live, LEASE_WAIT).await?;
         let mut change = self.keeper.store.begin().await.map_err(unavailable)?;
-        change.delete_upstream_grant(&self.held.id).await.map_err(unavailable)?;
+        change.delete_upstream_grant(&self.held.id, place).await.map_err(unavailable)?;
         change.commit().await.map_err(unavailable)?;
-        live.has_ended = true;
+        (live.has_ended, live.is_unsaved) = (true, false);
+        self.hand_back(&mut live).await;
         // The tokens are revoked with the secret that they came with, if the new one is unusable.
         let _ = self.update_client(&mut live.grant).await;
         Ok(live.grant.clone())
@@ -73,7 +89,9 @@ impl Use {
         }
         let this = self.clone();
         let renewal = async move {
-            match this.renew(&mut live).await {
+            let renewed = this.renew(&mut live, is_refused).await;
+            this.hand_back(&mut live).await;
+            match renewed {
                 _ if live.has_ended => Err(this.ended()),
                 Err(failure) if is_refused || live.is_unsaved || live.grant.has_expired() => {
                     Err(failure)
@@ -84,16 +102,25 @@ impl Use {
         self.keeper.tasks.spawn(renewal).await.map_err(unavailable)?
     }
 
-    async fn renew(&self, live: &mut Live) -> Result<(), Failure> {
+    async fn renew(&self, live: &mut Live, is_refused: bool) -> Result<(), Failure> {
         if let Some((_, failure)) = live.setback.as_ref().filter(|(at, _)| at.elapsed() < PAUSE) {
             return Err(failure.clone());
         }
         if !live.is_unsaved {
+            let before = live.token.clone();
+            let wait =
+                if is_refused || live.grant.has_expired() { LEASE_WAIT } else { Duration::ZERO };
+            if let Err(failure) = self.take_over(live, wait).await {
+                live.setback = (!wait.is_zero()).then(|| (Instant::now(), failure.clone()));
+                return Err(failure);
+            }
+            let is_new = before.expose_secret() != live.token.expose_secret();
+            if live.has_ended || ((is_new || !is_refused) && !live.grant.is_due()) {
+                return Ok(());
+            }
             self.update_client(&mut live.grant).await?;
             match live.grant.renewed().await {
-                Ok(grant) => {
-                    (live.token, live.grant) = (Arc::new(grant.access_token().into()), grant)
-                }
+                Ok(grant) => live.set(grant),
                 Err(failure) if failure.code == FailureCode::SignInAgain => {
                     tracing::info!(%failure, issuer = live.grant.issuer(), "a grant has ended");
                     live.has_ended = true;
@@ -107,8 +134,70 @@ impl Use {
         self.save(live).await
     }
 
+    /// Takes the lease, and then the grant as the last replica to change it has left it.
+    async fn take_over(&self, live: &mut Live, wait: Duration) -> Result<(), Failure> {
+        let (store, id, began) = (&self.keeper.store, &self.held.id, Instant::now());
+        if !store.is_shared() || live.is_unsaved {
+            return Ok(());
+        }
+        // One that a failure left here may have lapsed.
+        self.hand_back(live).await;
+        let name = format!("grant/{id}");
+        loop {
+            live.lease = store.lease(&name, LEASE).await.map_err(unavailable)?;
+            if live.lease.is_some() {
+                break;
+            }
+            if began.elapsed() >= wait {
+                let message = "Another replica is renewing the sign-in. Try again shortly.";
+                return Err(oauth::failure(FailureCode::Provider, message));
+            }
+            tokio::time::sleep(LEASE_POLL).await;
+        }
+        let stored = store.upstream_grant_by_id(id).await.map_err(unavailable)?;
+        live.has_ended = stored.as_ref().is_none_or(|stored| stored.has_ended);
+        if let Some(stored) = stored {
+            live.set(stored.grant);
+        }
+        Ok(())
+    }
+
+    async fn hand_back(&self, live: &mut Live) {
+        if let Some(lease) = live.lease.take_if(|_| !live.is_unsaved) {
+            self.keeper.store.release(lease).await;
+        }
+    }
+
+    /// What cannot be stored now is tried again unasked, before another replica takes over.
     async fn save(&self, live: &mut Live) -> Result<(), Failure> {
-        live.is_unsaved = true;
+        let was_unsaved = std::mem::replace(&mut live.is_unsaved, true);
+        let saved = self.write(live).await;
+        if saved.is_err() && !was_unsaved {
+            self.keeper.tasks.spawn(self.clone().keep_saving());
+        }
+        saved
+    }
+
+    async fn keep_saving(self) {
+        loop {
+            tokio::time::sleep(SAVE_AGAIN).await;
+            let mut live = self.held.live.lock().await;
+            if !live.is_unsaved || self.write(&mut live).await.is_ok() {
+                return self.hand_back(&mut live).await;
+            }
+        }
+    }
+
+    async fn note_lacking(&self, live: &mut Live, scopes: &[String]) -> Result<(), Failure> {
+        if live.grant.clone().note_lacking(scopes) {
+            self.take_over(live, LEASE_WAIT).await?;
+            live.grant.note_lacking(scopes);
+            self.save(live).await?;
+        }
+        Ok(())
+    }
+
+    async fn write(&self, live: &mut Live) -> Result<(), Failure> {
         let mut change = self.keeper.store.begin().await.map_err(unavailable)?;
         let update = change.update_upstream_grant(&self.held.id, &live.grant, live.has_ended);
         let exists = update.await.map_err(unavailable)?;
@@ -154,9 +243,9 @@ impl Bearer for Use {
                 return oauth::failure(FailureCode::SignInAgain, message);
             }
             let mut live = self.held.live.lock().await;
-            if live.grant.note_lacking(&challenge.scopes)
-                && let Err(failure) = self.save(&mut live).await
-            {
+            let noted = self.note_lacking(&mut live, &challenge.scopes).await;
+            self.hand_back(&mut live).await;
+            if let Err(failure) = noted {
                 return failure;
             }
             let message = format!("It needs consent to more than was granted. {}", self.advice);

@@ -47,15 +47,13 @@ impl UpstreamAccounts {
     }
 
     /// A save may have dropped a server's grants, or moved one to it from any form.
-    pub fn catch_up(&self, Touched { records, users, .. }: &Touched) {
-        self.forget(|place| {
-            place.server_id.as_ref().is_none_or(|id| records.contains(id))
+    pub fn catch_up(&self, Touched { everything, records, users, accounts, .. }: &Touched) {
+        let is_stale = |place: &Place| {
+            *everything
+                || accounts.contains(place)
+                || place.server_id.as_ref().is_none_or(|id| records.contains(id))
                 || place.person.as_ref().is_some_and(|id| users.contains(id))
-        });
-    }
-
-    /// Call this after a change to the places that `is_stale` picks has been committed.
-    fn forget(&self, is_stale: impl Fn(&Place) -> bool) {
+        };
         let mut memory = self.0.memory.lock();
         memory.generation += 1;
         memory.by_place.retain(|place, _| !is_stale(place));
@@ -79,9 +77,8 @@ impl UpstreamAccounts {
     /// Drops the grant, and gives whether its provider has revoked it too.
     pub async fn disconnect(&self, target: &Target, place: &Place) -> Result<bool, Failure> {
         let Some(held) = self.held_at(place).await? else { return Ok(true) };
-        let dropped = self.using(held, target).remove().await;
-        self.forget(|other| other == place);
-        let revoked = dropped?.revoke().await;
+        let dropped = self.using(held, target).remove(place).await?;
+        let revoked = dropped.revoke().await;
         Ok(revoked
             .inspect_err(|failure| tracing::warn!(%failure, "a grant is not revoked"))
             .is_ok())

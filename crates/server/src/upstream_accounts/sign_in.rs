@@ -9,13 +9,13 @@ use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use toolyard_api::placeholder::{self, Part};
 use toolyard_api::{
-    Failure, FailureCode, OAuthSettings, ProblemCode, Role, SignInCallback, SignInFlow,
+    Actor, Failure, FailureCode, OAuthSettings, ProblemCode, Role, SignInCallback, SignInFlow,
     UPSTREAM_CALLBACK, UpstreamSignIn, User,
 };
 use toolyard_auth::Caller;
 use toolyard_mcp::oauth::{self, Consent, Device, Grant, Identity, Provider, Request};
 use toolyard_mcp::{Secrets, Target};
-use toolyard_store::{Place, UPSTREAM_SIGN_IN_LIFETIME};
+use toolyard_store::{Place, UPSTREAM_SIGN_IN_LIFETIME, acting_as};
 use url::Url;
 
 use super::places;
@@ -30,6 +30,7 @@ const CANCEL_CHECK: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, Deserialize)]
 struct Attempt {
+    actor: Actor,
     place: Place,
     consent: Option<Consent>,
     shown: UpstreamSignIn,
@@ -57,7 +58,12 @@ pub async fn begin(
     let place = places(target, &user.id).swap_remove(0);
     let redirect = redirect(&app.site, origin);
     let request = prepare(app, user, target, &place, flow, &redirect).await?;
-    let mut attempt = Attempt { place, consent: None, shown: UpstreamSignIn::default() };
+    let mut attempt = Attempt {
+        actor: caller.actor.clone(),
+        place,
+        consent: None,
+        shown: UpstreamSignIn::default(),
+    };
     match flow {
         SignInFlow::Browser => {
             let (url, consent) = request.consent(redirect)?;
@@ -186,7 +192,9 @@ async fn attempt(app: &App, user: &User, id: &str) -> Result<Attempt> {
 
 async fn poll(app: Arc<App>, user: User, attempt: Attempt, device: Device) {
     let cancelled = async {
-        while read(&app, &user, &attempt.shown.id).await.is_ok() {
+        // An outage of the database cancels nothing.
+        let stored = || app.store.upstream_sign_in::<Attempt>(&attempt.shown.id, &user.id);
+        while !matches!(stored().await, Ok(None)) {
             tokio::time::sleep(CANCEL_CHECK).await;
         }
     };
@@ -208,7 +216,9 @@ async fn conclude(
     attempt.shown.finished = true;
     attempt.shown.failure = match outcome {
         Ok(grant) => {
-            match change.put_upstream_grant(&attempt.place, &grant, &user.username).await {
+            // A device sign-in ends in a task of its own, after the call that began it.
+            let put = change.put_upstream_grant(&attempt.place, &grant, &user.username);
+            match acting_as(attempt.actor.clone(), put).await {
                 Err(toolyard_store::Error::Refused(problem)) => {
                     Some(oauth::failure(FailureCode::Provider, problem.detail))
                 }
@@ -221,18 +231,7 @@ async fn conclude(
         return Err(unknown());
     }
     change.commit().await?;
-    if attempt.shown.failure.is_none() {
-        changed(app, &attempt.place);
-    }
     Ok(attempt.shown)
-}
-
-/// Ends the sessions of the account that was at `place`, and has its clients list again.
-pub fn changed(app: &App, place: &Place) {
-    app.upstream_accounts.forget(|other| other == place);
-    if let Some(id) = &place.server_id {
-        app.upstreams.retire_account(id, place.person.as_deref());
-    }
 }
 
 fn ticket(caller: &Caller, state: &str) -> String {

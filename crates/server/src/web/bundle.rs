@@ -14,9 +14,9 @@ pub type Files = fn(&str) -> Option<Cow<'static, [u8]>>;
 /// Each encoding's name and the suffix of its files, best first.
 const ENCODINGS: [(&str, &str); 2] = [("br", ".br"), ("gzip", ".gz")];
 
-/// build.rs refuses a release build without the folder.
+/// build.rs names the folder, and sees to it that a release build has one.
 #[derive(rust_embed::Embed)]
-#[folder = "../../dist"]
+#[folder = "$TOOLYARD_BUNDLE"]
 #[allow_missing = true]
 struct Embedded;
 
@@ -24,7 +24,7 @@ struct Embedded;
 pub fn dist(path: &str) -> Option<Cow<'static, [u8]>> {
     if cfg!(debug_assertions) {
         // rust-embed would read it too, but would also hash megabytes in unoptimised code.
-        let dist = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../dist"));
+        let dist = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("TOOLYARD_BUNDLE")));
         return std::fs::read(dist.join(path)).ok().map(Cow::Owned);
     }
     Embedded::get(path).map(|file| file.data)

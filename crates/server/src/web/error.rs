@@ -6,6 +6,8 @@ use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, StatusCode, header};
 use toolyard_api::{Failure, FieldError, Problem, ProblemCode};
 
+use super::request_id::RequestId;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug)]
@@ -23,7 +25,10 @@ impl Error {
 }
 
 impl From<Problem> for Error {
-    fn from(problem: Problem) -> Self {
+    fn from(mut problem: Problem) -> Self {
+        if matches!(problem.code, ProblemCode::Internal | ProblemCode::StorageFull) {
+            problem.request_id = RequestId::current();
+        }
         Self(Box::new(problem))
     }
 }
@@ -44,6 +49,11 @@ impl From<toolyard_store::Error> for Error {
     fn from(error: toolyard_store::Error) -> Self {
         match error {
             toolyard_store::Error::Refused(problem) => Self(problem),
+            cause if cause.is_storage_full() => {
+                tracing::error!(%cause, "the database's disk is full or failing");
+                let detail = "Nothing was saved, because the database's disk is full or failing.";
+                Self::new(ProblemCode::StorageFull, detail)
+            }
             fault => Self::internal(fault),
         }
     }

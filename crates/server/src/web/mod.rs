@@ -3,11 +3,15 @@
 pub mod bundle;
 pub(crate) mod cookies;
 pub(crate) mod error;
+pub(crate) mod probes;
 pub mod proxies;
+pub(crate) mod request_id;
+mod request_log;
 pub mod site;
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 
 use axum::Router;
@@ -17,6 +21,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use error::Error;
 use http::{HeaderValue, StatusCode, header};
+use request_id::RequestId;
 use toolyard_api::ProblemCode;
 use tower::ServiceExt;
 
@@ -49,12 +54,21 @@ impl Front {
         peer: SocketAddr,
         mut request: Request,
     ) -> Result<Response, Infallible> {
-        if let Some(slug) = self.app.site.slug_of(&request) {
-            let slug = slug.to_ascii_lowercase();
-            return Ok(endpoints::serve(&self.app, &slug, request).await);
-        }
-        request.extensions_mut().insert(ConnectInfo(peer));
-        self.router.clone().oneshot(request).await
+        let id = RequestId::of(request.headers());
+        let answering = async {
+            if let Some(slug) = self.app.site.slug_of(&request) {
+                let slug = slug.to_ascii_lowercase();
+                let response = endpoints::serve(&self.app, &slug, request).await;
+                request_log::relayed(response.status());
+                return Ok(response);
+            }
+            request.extensions_mut().insert(ConnectInfo(peer));
+            self.router.clone().oneshot(request).await
+        };
+        // Pinned here, so that the large future is not copied into its wrapper.
+        let Ok(mut response) = id.clone().during(pin!(answering)).await;
+        response.headers_mut().insert(request_id::HEADER, id.0);
+        Ok(response)
     }
 }
 
@@ -79,8 +93,9 @@ fn router(app: Arc<App>) -> Router {
         .fallback_service(bundle::page(bundle::dist, base_path))
         .layer(middleware::from_fn_with_state(app.clone(), check_host))
         // Load balancers ask under any host name.
-        .merge(under_base(Router::new().route("/healthz", get("ok\n"))))
+        .merge(under_base(probes::public()))
         .layer(middleware::map_response(add_headers))
+        .layer(middleware::from_fn_with_state(app.clone(), request_log::routed))
         .with_state(app.clone())
 }
 

@@ -83,6 +83,8 @@ async fn an_invalid_body_names_its_field() {
         ),
         (json!({ "type": "stdio", "command": "x", "cwd": "/" }), "cwd", "unknown_field"),
         (json!({ "type": "stdio" }), "command", "required"),
+        (json!({ "type": "stdio", "command": "x", "args": null }), "args", "wrong_type"),
+        (json!({ "type": "stdio", "command": "x", "folders": [["/"]] }), "folders.0", "wrong_type"),
         (json!({ "type": "pigeon" }), "type", "wrong_type"),
         (json!({ "type": "stdio", "command": "x", "args": ["a", 1] }), "args.1", "wrong_type"),
         (json!({ "type": "stdio", "command": "x", "env": { "A": 1 } }), "env.A", "wrong_type"),
@@ -98,6 +100,28 @@ async fn an_invalid_body_names_its_field() {
     }
     app.admin.post("mcp-servers", json!({ "name": "x" })).await.invalid("transport", "required");
     app.admin.post("mcp-servers", r#"{"name":"a","name":"b"}"#).await.invalid("name", "duplicate");
+}
+
+#[tokio::test]
+async fn an_array_is_not_read_as_an_objects_fields() {
+    let app = TestApp::start().await;
+    let transport = json!({ "type": "stdio", "command": "x" });
+    let body = json!({ "name": "x", "transport": transport, "access": [true, null, null, true] });
+    app.admin.post("mcp-servers", body).await.invalid("access", "wrong_type");
+}
+
+#[tokio::test]
+async fn a_whole_number_may_be_written_with_a_fraction_of_zero() {
+    let app = TestApp::start().await;
+    let transport = json!({ "type": "stdio", "command": "x" });
+    let body = |seconds| json!({ "name": "x", "transport": transport, "timeoutSeconds": seconds });
+    for wrong in [7.5, -7.0, 1e30] {
+        app.admin.post("mcp-servers", body(wrong)).await.invalid("timeoutSeconds", "wrong_type");
+    }
+    assert_eq!(
+        app.admin.post("mcp-servers", body(7.0)).await.expect(201).json["timeoutSeconds"],
+        7
+    );
 }
 
 #[tokio::test]

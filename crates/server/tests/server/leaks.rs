@@ -123,7 +123,8 @@ async fn no_planted_credential_is_found_where_it_must_not_be() {
     app.agent("0").await.call("last", json!({})).await.expect(200);
     app.activity("tool=last", 1).await;
     let recorded = read_the_record(&developer).await;
-    assert!(recorded.contains(r#""text":"Bearer ********""#) && !recorded.contains(LITERAL));
+    assert!(recorded.contains(r#""text": "Bearer ********""#), "no result was kept");
+    assert!(!recorded.contains(LITERAL));
     for_developer += &recorded;
     for_viewer += &read_the_record(&viewer).await;
 

@@ -61,6 +61,16 @@ async fn a_running_backend_keeps_its_folder_to_itself() {
 }
 
 #[tokio::test]
+async fn a_sqlite_file_is_served_once_whichever_folder_leads_to_it() {
+    let app = Setup::new().await.with("DATABASE_URL", "").start().await;
+    let database = format!("sqlite://{}/toolyard.db", app.setup.data_dir().display());
+    let elsewhere = Setup::new().await.with("DATABASE_URL", &database).with("DATA_DIR", ".");
+    for command in ["serve", "rotate-key"] {
+        assert_refused(&elsewhere.run(command).await, "toolyard.db. Stop it first.");
+    }
+}
+
+#[tokio::test]
 async fn rotated_secrets_still_work_and_the_old_key_does_not() {
     let app = TestApp::start().await;
     app.add_secret("api", "the value").await;
@@ -101,13 +111,8 @@ async fn the_limits_on_children_are_settings() {
 
 #[tokio::test]
 async fn a_rotation_from_elsewhere_stops_writes_and_only_the_log_says_why() {
-    let key = "a master key of more than 32 characters";
-    let app = Setup::new().await.with("MASTER_KEY", key).start().await;
-    let database = format!("sqlite://{}/toolyard.db", app.setup.data_dir().display());
-    let elsewhere = Setup::new().await.with("DATABASE_URL", &database).with("DATA_DIR", ".");
-    let elsewhere = elsewhere.with("MASTER_KEY", key).with("NEW_MASTER_KEY", &key.repeat(2));
-    assert!(elsewhere.run("rotate-key").await.status.success());
-
+    let app = TestApp::start().await;
+    app.setup.run_sql("UPDATE master_key SET fingerprint = 'another'".to_owned()).await;
     let reply = app.admin.post("secrets", json!({ "name": "s", "entries": { "k": "v" } })).await;
     assert!(!reply.problem(500, "internal").to_string().contains("rotated"));
     assert!(app.setup.log().contains("The master key was rotated"));

@@ -3,11 +3,15 @@
 mod agents;
 mod bundle;
 mod contract;
+mod history;
 mod imports;
 mod leaks;
 mod lifecycle;
 mod oauth;
+mod odd_text;
+mod operating;
 mod people;
+mod postgres;
 mod proxies;
 mod registry;
 mod runs;
@@ -19,3 +23,9 @@ mod site;
 mod streams;
 mod support;
 mod upstream_accounts;
+mod watch;
+
+#[test]
+fn every_test_also_passes_on_postgres() {
+    toolyard_testing::run_again_on_postgres();
+}

@@ -88,18 +88,20 @@ impl Store {
 fn rows_sql(query: &ActivityQuery, ids: &Range<i64>, count: usize, values: &mut Values) -> String {
     let (start, end) = (values.add(ids.start), values.add(ids.end));
     let mut filter = format!("id >= {start} AND id < {end} + {BATCH_CALLS} AND first_id < {end}");
+    // Each one's index also holds most of those below it.
     let equalities = [
-        ("outcome", query.outcome.map(word)),
-        ("endpoint", query.endpoint.as_ref().map(|slug| slug.to_ascii_lowercase())),
-        ("server_id", query.server_id.clone()),
-        ("caller", query.caller.clone()),
-        ("tool", query.tool.clone()),
         ("ask_id", query.ask_id.clone()),
+        ("tool", query.tool.clone()),
+        ("caller", query.caller.clone()),
+        ("server_id", query.server_id.clone()),
+        ("endpoint", query.endpoint.as_ref().map(|slug| slug.to_ascii_lowercase())),
+        ("outcome", query.outcome.map(word)),
     ];
-    for (column, value) in equalities {
-        if let Some(value) = value {
-            filter += &format!(" AND {column} = {}", values.add(value.trim().to_owned()));
-        }
+    let given = equalities.into_iter().filter_map(|(column, value)| Some((column, value?)));
+    for (place, (column, value)) in given.enumerate() {
+        // SQLite would search by the narrowest index. A cast leaves it only the first one.
+        let column = if place == 0 { column } else { &format!("CAST({column} AS TEXT)") };
+        filter += &format!(" AND {column} = {}", values.add(value.trim().to_owned()));
     }
     // Only the rows of one batch can reach past the end, and each of the others has a call to give.
     let limit = values.add((count + BATCH_ROWS) as i64);

@@ -79,7 +79,7 @@ fn payload_id(call: i64) -> String {
     format!("{call:019}")
 }
 
-fn length(period: Period) -> i64 {
+pub(crate) fn length(period: Period) -> i64 {
     match period {
         Period::Hour => HOUR,
         Period::Day => DAY,

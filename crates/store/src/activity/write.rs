@@ -6,12 +6,14 @@ use super::{
     BATCH_CALLS, BATCH_PAYLOAD_BYTES, BATCH_ROWS, CallFacts, RecordedCall, Timing, payload_id,
 };
 use crate::column::{HOUR, json, milliseconds, now, word};
-use crate::query::Value;
+use crate::query::{Value, without_nul};
 use crate::seal::Sealed;
 use crate::{Change, Result};
 
 /// What a payload counts for besides its text, which bounds the number of small ones.
 const PAYLOAD_OVERHEAD: usize = 2_048;
+/// PostgreSQL indexes no value that is much longer.
+const INDEXED_BYTES: usize = 2_000;
 
 /// The places in the batch of the calls that have the same facts.
 type Groups<'a> = HashMap<&'a CallFacts, Vec<usize>>;
@@ -93,8 +95,11 @@ fn row(
         let age = ended_at - milliseconds(call.at);
         Timing((place - first) as i64, age, call.micros(), call.payload.is_some().into())
     };
-    // A caller chooses the method and the tool, and PostgreSQL cannot take a NUL.
-    let text = |text: Option<&str>| Value::Text(text.unwrap_or_default().replace('\0', "\u{fffd}"));
+    // Callers and providers choose these, and one row that is refused would lose the whole batch.
+    let text = |text: Option<&str>| {
+        let text = without_nul(text.unwrap_or_default().to_owned());
+        Value::Text(text[..text.floor_char_boundary(INDEXED_BYTES)].to_owned())
+    };
     [
         (start + last as i64).into(),
         (start + first as i64).into(),

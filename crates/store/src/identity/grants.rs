@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
-use toolyard_api::{Access, Grant, User};
+use toolyard_api::{Access, AuditAction, Grant, User};
 
 use crate::column::{Columns, from_now, new_id, now};
 use crate::users::read_user;
@@ -121,12 +121,13 @@ impl Change<'_> {
         self.touched.grants.extend(ended);
         let keep = sqlx::query("UPDATE oauth_clients SET source = NULL WHERE id = $1");
         keep.bind(new.client_id).execute(self.sql()).await?;
+        let id = new_id();
         sqlx::query(
             "INSERT INTO oauth_grants (id, family_hash, secret_hash, challenge, user_id, record_id,
                  client_id, client_name, redirect_uri, scope, created_at, renewed_at, expires_at)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12)",
         )
-        .bind(new_id())
+        .bind(&id)
         .bind(new.family_hash)
         .bind(new.code_hash)
         .bind(new.challenge)
@@ -140,7 +141,7 @@ impl Change<'_> {
         .bind(from_now(new.code_lifetime))
         .execute(self.sql())
         .await?;
-        Ok(())
+        self.audit_grants("oauth_grants.id", &id, AuditAction::Created).await.map(drop)
     }
 
     /// None once it has expired.
@@ -206,6 +207,7 @@ impl Change<'_> {
 
     /// With an `owner`, anyone else's grant is as good as missing.
     pub async fn revoke_grant(&mut self, id: &str, owner: Option<&str>) -> Result<()> {
+        self.audit_grants("oauth_grants.id", id, AuditAction::Deleted).await?;
         let delete = "DELETE FROM oauth_grants WHERE id = $1 AND user_id = COALESCE($2, user_id)";
         if sqlx::query(delete).bind(id).bind(owner).execute(self.sql()).await?.rows_affected() == 0
         {
@@ -216,6 +218,7 @@ impl Change<'_> {
     }
 
     pub(crate) async fn revoke_grants_of(&mut self, user_id: &str) -> Result<()> {
+        self.audit_grants("user_id", user_id, AuditAction::Deleted).await?;
         let delete = sqlx::query("DELETE FROM oauth_grants WHERE user_id = $1").bind(user_id);
         delete.execute(self.sql()).await?;
         self.touched.users.insert(user_id.to_owned());

@@ -61,7 +61,9 @@ impl Change<'_> {
     pub async fn user_of(&mut self, identity: Identity) -> Result<User> {
         let select = sqlx::query("SELECT * FROM users WHERE issuer = $1 AND subject = $2");
         let select = select.bind(&identity.issuer).bind(&identity.subject);
-        let (user, follows_rules) = match select.fetch_optional(self.sql()).await? {
+        let found = select.fetch_optional(self.sql()).await?;
+        let is_known = found.is_some();
+        let (user, follows_rules) = match found {
             Some(row) => {
                 let user = read_user(&row)?;
                 let follows_rules = user.role == row.word("rule_role")?;
@@ -70,7 +72,7 @@ impl Change<'_> {
             None => {
                 let username = self.free_username(&identity.name).await?;
                 // No password has an empty hash.
-                (self.create_user(&username, Role::Guest, "").await?, true)
+                (self.insert_user(&username, Role::Guest, "").await?, true)
             }
         };
         let role = if follows_rules { identity.role } else { user.role };
@@ -87,7 +89,9 @@ impl Change<'_> {
         .execute(self.sql())
         .await?;
         self.touched.users.insert(user.id.clone());
-        self.user(&user.id).await
+        let after = self.user(&user.id).await?;
+        self.audit_user([is_known.then_some(&user), Some(&after)], false).await?;
+        Ok(after)
     }
 
     /// A name that is taken is someone else's, whatever it says.

@@ -46,12 +46,12 @@ impl Change<'_> {
             return Err(FieldError::new("issuer", FieldCode::Unchangeable).into());
         }
         self.erase_replaced();
-        self.save_provider(before.id, input, before.sign_in.map(|s| s.client_secret)).await
+        self.save_provider(id.to_owned(), input, Some(&before)).await
     }
 
     /// Its people stay as users, but are signed out of the console and of their clients.
     pub async fn delete_provider(&mut self, id: &str) -> Result<()> {
-        let issuer = self.provider(id).await?.issuer;
+        let provider = self.provider(id).await?;
         let select = sqlx::query("SELECT * FROM endpoints WHERE access LIKE $1 ORDER BY slug");
         let mut used_by = Vec::new();
         for row in select.bind(format!("%{id}%")).fetch_all(self.sql()).await? {
@@ -64,7 +64,8 @@ impl Change<'_> {
             let problem = Problem::new(ProblemCode::InUse, "Endpoints still use this provider.");
             return Err(Problem { used_by, ..problem }.into());
         }
-        let people = sqlx::query_scalar("SELECT id FROM users WHERE issuer = $1").bind(issuer);
+        let people =
+            sqlx::query_scalar("SELECT id FROM users WHERE issuer = $1").bind(&provider.issuer);
         let people: Vec<String> = people.fetch_all(self.sql()).await?;
         for user_id in people {
             let sessions = sqlx::query("DELETE FROM sessions WHERE user_id = $1").bind(&user_id);
@@ -75,7 +76,7 @@ impl Change<'_> {
         delete.execute(self.sql()).await?;
         self.erase_replaced();
         self.touched.providers.insert(id.to_owned());
-        Ok(())
+        self.audit_provider([Some(&provider), None]).await
     }
 
     async fn provider(&mut self, id: &str) -> Result<Provider> {
@@ -87,14 +88,15 @@ impl Change<'_> {
         &mut self,
         id: String,
         input: ProviderInput,
-        stored_secret: Option<String>,
+        before: Option<&Provider>,
     ) -> Result<Provider> {
         let ProviderInput { name, issuer, mut sign_in } = input;
         if self.is_name_taken("identity_providers", &name, &id).await? {
             return Err(Error::taken(["name"]));
         }
         if let Some(sign_in) = sign_in.as_mut().filter(|sign_in| sign_in.client_secret == MASK) {
-            sign_in.client_secret = stored_secret
+            sign_in.client_secret = before
+                .and_then(|before| Some(before.sign_in.as_ref()?.client_secret.clone()))
                 .ok_or_else(|| FieldError::new("signIn.clientSecret", FieldCode::NothingToKeep))?;
         }
         sqlx::query(
@@ -111,7 +113,9 @@ impl Change<'_> {
         .execute(self.sql())
         .await?;
         self.touched.providers.insert(id.clone());
-        Ok(Provider { id, name, issuer, sign_in })
+        let provider = Provider { id, name, issuer, sign_in };
+        self.audit_provider([before, Some(&provider)]).await?;
+        Ok(provider)
     }
 }
 

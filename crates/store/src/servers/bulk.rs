@@ -1,7 +1,7 @@
 //! One change to many servers.
 
 use sqlx::Row;
-use toolyard_api::{BulkAction, BulkChange, FieldCode, FieldError, limits};
+use toolyard_api::{BulkAction, BulkChange, FieldCode, FieldError, RevisionAction, limits};
 
 use super::search_text;
 use crate::column::{Columns, json, now};
@@ -23,6 +23,10 @@ impl Change<'_> {
                 BulkAction::Delete => self.remove_server(id).await?,
             };
             if has_changed {
+                if bulk.action != BulkAction::Delete {
+                    let saved = self.server(id).await?;
+                    self.note_revision(id, saved.record, RevisionAction::Edited).await?;
+                }
                 changed.push(id.clone());
             }
         }
@@ -40,7 +44,11 @@ impl Change<'_> {
         .execute(self.sql())
         .await?;
         let has_changed = done.rows_affected() > 0;
+        if has_changed {
+            self.stamp_status(id).await?;
+        }
         self.touched.records.extend(has_changed.then(|| id.to_owned()));
+        self.touched.retired.extend((has_changed && !enabled).then(|| id.to_owned()));
         Ok(has_changed)
     }
 

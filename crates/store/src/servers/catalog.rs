@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use toolyard_api::catalog::{ImportServer, PreviewServer};
-use toolyard_api::{RecordKind, RecordLink, ServerInput, Transport};
+use toolyard_api::{RecordKind, RecordLink, RevisionAction, ServerInput, Transport};
 
-use super::{SavedServer, read};
+use super::SavedServer;
 use crate::seal::Sealed;
 use crate::{Change, Result, Store, fold};
 
@@ -64,12 +64,14 @@ impl Store {
 impl Change<'_> {
     /// Few files can hold a description, tags, a version, a timeout or folders, so a replaced server
     /// keeps its own unless new ones are given. Nor does a file ever make callers share an upstream
-    /// that they did not.
+    /// that they did not, or serve again what was switched off.
     pub async fn import_server(&mut self, import: ImportServer) -> Result<SavedServer> {
         let ImportServer { mut server, replaces } = import;
-        let Some(id) = replaces else { return self.create_server(server).await };
-        let key = self.key();
-        let stored = read(self.sql(), key, &id).await?.record;
+        let Some(id) = replaces else {
+            return self.put_server(None, server, RevisionAction::Imported).await;
+        };
+        let replaced = self.server(&id).await?;
+        let stored = replaced.record.clone();
         if server.description.is_empty() {
             server.description = stored.description;
         }
@@ -84,8 +86,10 @@ impl Change<'_> {
             server.timeout_seconds = stored.timeout_seconds;
         }
         keep_folders(&mut server.transport, stored.transport);
+        server.enabled &= stored.enabled;
         server.per_caller |= stored.per_caller;
-        self.update_server(&id, server).await
+        server.health_check_seconds = server.health_check_seconds.or(stored.health_check_seconds);
+        self.put_server(Some(replaced), server, RevisionAction::Imported).await
     }
 }
 

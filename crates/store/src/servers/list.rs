@@ -22,6 +22,7 @@ impl Store {
     pub async fn list_servers(&self, query: &ServerQuery, role: Role) -> Result<ServerPage> {
         let words = search_words(query.q.as_deref().unwrap_or_default());
         let limit = query.limit.unwrap_or(limits::DEFAULT_PAGE) as usize;
+        let status_stamp = self.status_stamp().await?;
         let mut values = Values::default();
         // One more row than fits tells whether there is a next page.
         let sql = page_sql(query, &words, limit + 1, &mut values)?;
@@ -31,7 +32,7 @@ impl Store {
         rows.retain(|row| row.try_get::<&str, _>("id").is_ok());
         let next_cursor = rows.get(limit).map(|row| Cursor::at(query, row)).transpose()?;
         let items = rows.iter().take(limit).map(|row| self.summary(row, &words, role));
-        Ok(ServerPage { items: items.collect::<Result<_>>()?, total, next_cursor })
+        Ok(ServerPage { items: items.collect::<Result<_>>()?, total, next_cursor, status_stamp })
     }
 
     pub async fn tags(&self) -> Result<Vec<String>> {
@@ -109,7 +110,7 @@ fn page_sql(
              SELECT {column} AS sort_value, name_key AS sort_name FROM servers WHERE {filter}
          )
          SELECT total, sort_value, sort_name, servers.id, name, slug, description, tags, enabled,
-                health, stage, tool_count, checked_at, updated_at, access,
+                health, stage, tool_count, checked_at, tools_changed, updated_at, access,
                 server_transports.sealed, names
          FROM (SELECT COUNT(*) AS total FROM found) AS counted
          LEFT JOIN (SELECT * FROM found WHERE {start} {order} LIMIT {limit}) AS page ON TRUE
@@ -131,6 +132,8 @@ fn filter_sql(query: &ServerQuery, words: &[String], values: &mut Values) -> Str
     for (column, value) in equalities {
         conditions.extend(value.map(|value| format!("{column} = {}", values.add(value))));
     }
+    // As a constant, so that the index of the flagged servers is used.
+    conditions.extend(query.tools_changed.map(|is| format!("tools_changed = {}", u8::from(is))));
     if let Some(tag) = &query.tag {
         let tag = values.add(Value::Text(tag.clone()));
         conditions.push(format!("id IN (SELECT server_id FROM server_tags WHERE tag = {tag})"));
@@ -157,7 +160,11 @@ impl Cursor {
     fn parse(text: &str, sort: SortKey) -> Result<Self, FieldError> {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(text).unwrap_or_default();
         let cursor = serde_json::from_slice::<Self>(&bytes).ok();
-        cursor.filter(|cursor| cursor.0 == sort).ok_or_else(|| FieldError {
+        let is_by_number = matches!(sort, SortKey::Tools | SortKey::Updated);
+        let fits = |Self(key, value, _): &Self| {
+            *key == sort && matches!(value, Value::Number(_)) == is_by_number
+        };
+        cursor.filter(fits).ok_or_else(|| FieldError {
             message: "This is not the nextCursor of a page with this sort.".to_owned(),
             ..FieldError::new("cursor", FieldCode::WrongType)
         })

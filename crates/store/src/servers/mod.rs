@@ -2,13 +2,17 @@
 
 mod bulk;
 mod catalog;
+mod checks;
 mod list;
+mod review;
 mod save;
+mod stamps;
 mod status;
 
 use sqlx::any::AnyRow;
 use sqlx::{Any, Executor, Row};
 pub use status::Sighting;
+pub(crate) use status::plain_name;
 use toolyard_api::{Server, Status};
 
 use crate::column::Columns;
@@ -25,13 +29,6 @@ pub struct SavedServer {
     transport_revision: u32,
 }
 
-impl SavedServer {
-    /// Whether the latest save gave the server its transport.
-    pub fn has_new_transport(&self) -> bool {
-        self.transport_revision == self.record.revision
-    }
-}
-
 impl Store {
     pub async fn server(&self, id: &str) -> Result<SavedServer> {
         read(self.pool(), &self.key, id).await
@@ -42,7 +39,7 @@ async fn read(sql: impl Executor<'_, Database = Any>, key: &Key, id: &str) -> Re
     let row = sqlx::query(
         "SELECT name, slug, description, tags, enabled, version, timeout_seconds, revision,
                 transport_revision, health, stage, tool_count, checked_at, created_at, updated_at,
-                per_caller, access, keeps_payloads, sealed
+                tools_changed, check_seconds, per_caller, access, keeps_payloads, sealed
          FROM servers
          JOIN slugs ON slugs.record_id = servers.id
          JOIN server_transports ON server_transports.id = servers.id
@@ -63,6 +60,7 @@ async fn read(sql: impl Executor<'_, Database = Any>, key: &Key, id: &str) -> Re
         timeout_seconds: row.number("timeout_seconds")?,
         transport: key.open(Sealed::Transport, id, row.try_get("sealed")?)?,
         per_caller: row.flag("per_caller")?,
+        health_check_seconds: row.optional_number("check_seconds")?,
         access: row.json("access")?,
         revision: row.number("revision")?,
         status: read_status(&row)?,
@@ -84,6 +82,7 @@ fn read_status(row: &AnyRow) -> Result<Status> {
         tool_count: row.try_get::<i64, _>("tool_count")?.try_into().ok(),
         checked_at: row.optional_time("checked_at")?,
         sign_in_again: false,
+        tools_changed: row.flag("tools_changed")?,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use toolyard_api::{RecordKind, ServerInput, Transport};
+use toolyard_api::{RecordKind, RevisionAction, Server, ServerInput, Transport};
 
 use super::{SavedServer, read, search_text};
 use crate::column::{json, new_id, now, word};
@@ -11,14 +11,29 @@ use crate::{Change, Error, Result, fold};
 
 impl Change<'_> {
     pub async fn create_server(&mut self, input: ServerInput) -> Result<SavedServer> {
-        self.save_server(&new_id(), input, None).await
+        self.put_server(None, input, RevisionAction::Created).await
     }
 
     /// Masked values keep the stored ones. A new transport forgets the status and the known tools.
     pub async fn update_server(&mut self, id: &str, input: ServerInput) -> Result<SavedServer> {
         let stored = self.server(id).await?;
-        Error::if_stale("server", input.revision, stored.record.revision)?;
-        self.save_server(id, input, Some(stored)).await
+        self.put_server(Some(stored), input, RevisionAction::Edited).await
+    }
+
+    /// Replaces `stored` or makes a new server, as a revision.
+    pub(super) async fn put_server(
+        &mut self,
+        stored: Option<SavedServer>,
+        input: ServerInput,
+        action: RevisionAction,
+    ) -> Result<SavedServer> {
+        if let Some(stored) = &stored {
+            Error::if_stale("server", input.revision, stored.record.revision)?;
+        }
+        let id = stored.as_ref().map_or_else(new_id, |stored| stored.record.id.clone());
+        let saved = self.save_server(&id, input, stored).await?;
+        self.note_revision(&id, saved.record.clone(), action).await?;
+        Ok(saved)
     }
 
     pub async fn delete_server(&mut self, id: &str) -> Result<()> {
@@ -28,10 +43,13 @@ impl Change<'_> {
 
     /// Gives whether the server existed.
     pub(super) async fn remove_server(&mut self, id: &str) -> Result<bool> {
+        self.note_deletion(id, RecordKind::Server).await?;
         self.erase_replaced();
         self.release_slug(id).await?;
         let delete = sqlx::query("DELETE FROM servers WHERE id = $1").bind(id);
-        Ok(delete.execute(self.sql()).await?.rows_affected() > 0)
+        let has_existed = delete.execute(self.sql()).await?.rows_affected() > 0;
+        self.touched.deleted.extend(has_existed.then(|| id.to_owned()));
+        Ok(has_existed)
     }
 
     pub(crate) async fn server(&mut self, id: &str) -> Result<SavedServer> {
@@ -39,7 +57,7 @@ impl Change<'_> {
         read(self.sql(), key, id).await
     }
 
-    async fn save_server(
+    pub(crate) async fn save_server(
         &mut self,
         id: &str,
         mut input: ServerInput,
@@ -58,12 +76,12 @@ impl Change<'_> {
         sqlx::query(
             "INSERT INTO servers (id, name, name_key, description, tags, enabled, version,
                  timeout_seconds, transport_kind, revision, transport_revision, search_text,
-                 created_at, updated_at, per_caller)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $13, $14)
+                 created_at, updated_at, per_caller, check_seconds)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $13, $14, $15)
              ON CONFLICT (id) DO UPDATE SET name = $2, name_key = $3, description = $4, tags = $5,
                  enabled = $6, version = $7, timeout_seconds = $8, transport_kind = $9,
                  revision = $10, transport_revision = $11, search_text = $12, updated_at = $13,
-                 per_caller = $14",
+                 per_caller = $14, check_seconds = $15",
         )
         .bind(id)
         .bind(&input.name)
@@ -79,6 +97,7 @@ impl Change<'_> {
         .bind(search_text(&input.name, &slug, &input.description, &input.tags))
         .bind(now())
         .bind(i64::from(input.per_caller))
+        .bind(input.health_check_seconds.map(i64::from))
         .execute(self.sql())
         .await?;
         self.refuse_function_without_script(id, "access.").await?;
@@ -89,13 +108,34 @@ impl Change<'_> {
                 .bind(id)
                 .execute(self.sql())
                 .await?;
+            if transport_revision == revision || !input.enabled {
+                self.touched.retired.insert(id.to_owned());
+            }
             if transport_revision == revision {
                 self.forget_status(id).await?;
                 self.drop_unfit_grants(id, &input.transport).await?;
             }
         }
         self.write_transport(id, &input.transport).await?;
+        self.watch_saved(id, before).await?;
         self.server(id).await
+    }
+
+    /// Brings the review of its tools, its health checks and open consoles in line with a save.
+    async fn watch_saved(&mut self, id: &str, before: Option<&Server>) -> Result<()> {
+        let saved = self.server(id).await?;
+        let is_moved = before.is_some_and(|before| before.transport != saved.record.transport);
+        let seconds = before.and_then(|before| before.health_check_seconds);
+        if saved.record.health_check_seconds != seconds || (is_moved && seconds.is_some()) {
+            self.schedule_checks(&saved.record).await?;
+        }
+        match before {
+            Some(before) if is_moved => {
+                self.review_new_transport(id, &before.transport, &saved.record.transport).await
+            }
+            Some(_) => self.stamp_status(id).await,
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn index_tags(

@@ -1,9 +1,9 @@
 //! What was last seen of a server: its health and its tools. None of this counts as a save.
 
-use serde::Deserialize;
-use toolyard_api::{Health, RawJson, Stage};
+use toolyard_api::{Health, RawJson, SeenTool, Stage};
 
 use super::SavedServer;
+use super::review::digest_of;
 use crate::column::{now, word};
 use crate::seal::Sealed;
 use crate::{Change, Error, Result, Store, fold};
@@ -14,7 +14,7 @@ const SEARCHED_NAME_CHARACTERS: usize = 200;
 /// What an attempt to reach a server found.
 #[derive(Clone, Copy)]
 pub enum Sighting<'a> {
-    Listed(&'a [RawJson]),
+    Listed(&'a [SeenTool]),
     Answered,
     /// The tools that were known stay known.
     Failed(Stage),
@@ -52,27 +52,32 @@ impl Change<'_> {
             Sighting::Listed(_) | Sighting::Answered => (Health::Healthy, None),
             Sighting::Failed(stage) => (Health::Failing, Some(stage)),
         };
-        let done = sqlx::query(
-            "UPDATE servers SET health = $3, stage = $4, checked_at = $5
-             WHERE id = $1 AND transport_revision = $2",
-        )
-        .bind(&server.record.id)
-        .bind(i64::from(server.transport_revision))
-        .bind(word(health))
-        .bind(stage.map(word))
-        .bind(now())
-        .execute(self.sql())
-        .await?;
-        match sighting {
-            Sighting::Listed(tools) if done.rows_affected() > 0 => {
-                self.write_tools(&server.record.id, tools).await
-            }
-            _ => Ok(()),
+        let (id, health, stage) = (&server.record.id, word(health), stage.map(word));
+        let select = sqlx::query_as(
+            "SELECT health, stage FROM servers WHERE id = $1 AND transport_revision = $2",
+        );
+        let select = select.bind(id).bind(i64::from(server.transport_revision));
+        let before: Option<(String, Option<String>)> = select.fetch_optional(self.sql()).await?;
+        let Some(before) = before else { return Ok(()) };
+        sqlx::query("UPDATE servers SET health = $2, stage = $3, checked_at = $4 WHERE id = $1")
+            .bind(id)
+            .bind(&health)
+            .bind(stage.clone())
+            .bind(now())
+            .execute(self.sql())
+            .await?;
+        if let Sighting::Listed(tools) = sighting {
+            self.write_tools(id, tools).await?;
+            self.compare_tools(server, tools).await?;
+        } else if before == (health, stage) {
+            return Ok(());
         }
+        self.stamp_status(id).await
     }
 
-    async fn write_tools(&mut self, id: &str, tools: &[RawJson]) -> Result<()> {
-        let names = tools.iter().filter_map(searched_name).collect::<Vec<_>>().join("\n");
+    async fn write_tools(&mut self, id: &str, tools: &[SeenTool]) -> Result<()> {
+        let names = tools.iter().map(|tool| plain_name(&tool.name)).collect::<Vec<_>>().join("\n");
+        let definitions: Vec<_> = tools.iter().map(|tool| &tool.definition).collect();
         sqlx::query("UPDATE servers SET tool_count = $2, search_tools = $3 WHERE id = $1")
             .bind(id)
             .bind(tools.len() as i64)
@@ -80,12 +85,13 @@ impl Change<'_> {
             .execute(self.sql())
             .await?;
         sqlx::query(
-            "INSERT INTO server_tools (id, names, sealed) VALUES ($1, $2, $3)
-             ON CONFLICT (id) DO UPDATE SET names = $2, sealed = $3",
+            "INSERT INTO server_tools (id, names, sealed, digest) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (id) DO UPDATE SET names = $2, sealed = $3, digest = $4",
         )
         .bind(id)
         .bind(names)
-        .bind(self.key().seal(Sealed::Tools, id, &tools))
+        .bind(self.key().seal(Sealed::Tools, id, &definitions))
+        .bind(digest_of(tools))
         .execute(self.sql())
         .await?;
         Ok(())
@@ -94,6 +100,7 @@ impl Change<'_> {
     pub(super) async fn forget_status(&mut self, id: &str) -> Result<()> {
         let statements = [
             "DELETE FROM server_tools WHERE id = $1",
+            "DELETE FROM health_checks WHERE id = $1",
             "UPDATE servers SET health = 'unknown', stage = NULL, tool_count = -1,
                  checked_at = NULL, search_tools = ''
              WHERE id = $1",
@@ -105,11 +112,7 @@ impl Change<'_> {
     }
 }
 
-fn searched_name(tool: &RawJson) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Named {
-        name: String,
-    }
-    let Named { name } = serde_json::from_str(tool.get()).ok()?;
-    Some(name.chars().filter(|c| !c.is_control()).take(SEARCHED_NAME_CHARACTERS).collect())
+/// A tool's name as it is stored in the clear: on one line, and not too long.
+pub(crate) fn plain_name(name: &str) -> String {
+    name.chars().filter(|c| !c.is_control()).take(SEARCHED_NAME_CHARACTERS).collect()
 }

@@ -38,20 +38,22 @@ impl Store {
         select.fetch_all(self.pool()).await?.iter().map(summary).collect()
     }
 
-    /// Without the sizes of its tools.
+    /// Without the sizes and states of its tools.
     pub async fn toolset(&self, id: &str) -> Result<Toolset> {
         read(self.pool(), id).await
     }
 
-    /// Adds the size of each tool that its server was last known to have.
+    /// Adds the size of each tool that its server was last known to have, and its state.
     pub async fn with_sizes(&self, mut toolset: Toolset) -> Result<Toolset> {
         let servers: BTreeSet<_> = toolset.tools.iter().map(|t| t.server_id.clone()).collect();
         for server in servers {
             let known = Error::unless_missing(self.known_tools(&server).await)?;
             let sizes: HashMap<_, _> = known.iter().flatten().filter_map(|t| measure(t)).collect();
+            let standing = Error::unless_missing(self.standing(&server).await)?;
             for tool in toolset.tools.iter_mut().filter(|tool| tool.server_id == server) {
                 (tool.schema_bytes, tool.description_bytes) =
                     sizes.get(&tool.tool).copied().unzip();
+                tool.state = standing.as_ref().and_then(|standing| standing.state(&tool.tool));
             }
         }
         Ok(toolset)
@@ -68,7 +70,7 @@ fn measure(tool: &RawValue) -> Option<(String, (u32, u32))> {
 }
 
 /// One statement, so that the tools belong to the revision.
-async fn read(sql: impl Executor<'_, Database = Any>, id: &str) -> Result<Toolset> {
+pub(crate) async fn read(sql: impl Executor<'_, Database = Any>, id: &str) -> Result<Toolset> {
     let rows = sqlx::query(
         "SELECT toolsets.*, slugs.slug, slugs.access, server_id, tool, picked.name AS tool_name,
                 picked.description AS tool_description, servers.name AS server_name,
@@ -92,6 +94,7 @@ async fn read(sql: impl Executor<'_, Database = Any>, id: &str) -> Result<Toolse
         enabled: row.flag("enabled")?,
         version: row.try_get("version")?,
         tools: rows.iter().filter_map(|row| read_tool(row).transpose()).collect::<Result<_>>()?,
+        hold_changes: row.flag("holds_changes")?,
         access: row.json("access")?,
         revision: row.number("revision")?,
         created_at: row.time("created_at")?,

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use toolyard_api::{
-    FieldCode, FieldError, Problem, ProblemCode, RecordKind, RecordLink, Toolset, ToolsetInput,
-    ToolsetTool, limits, settle_names,
+    FieldCode, FieldError, Problem, ProblemCode, RecordKind, RecordLink, RevisionAction, Toolset,
+    ToolsetInput, ToolsetTool, limits, settle_names,
 };
 
 use super::read;
@@ -14,18 +14,23 @@ use crate::{Change, Error, Result, fold};
 impl Change<'_> {
     pub async fn create_toolset(&mut self, input: ToolsetInput) -> Result<Toolset> {
         self.refuse_if_full("toolsets", limits::TOOLSETS).await?;
-        self.save_toolset(&new_id(), input).await
+        let toolset = self.save_toolset(&new_id(), input).await?;
+        self.note_revision(&toolset.id, toolset.clone(), RevisionAction::Created).await?;
+        Ok(toolset)
     }
 
     pub async fn update_toolset(&mut self, id: &str, mut input: ToolsetInput) -> Result<Toolset> {
         let stored = read(self.sql(), id).await?;
         Error::if_stale("toolset", input.revision, stored.revision)?;
         input.slug.get_or_insert(stored.slug);
-        self.save_toolset(id, input).await
+        let toolset = self.save_toolset(id, input).await?;
+        self.note_revision(&toolset.id, toolset.clone(), RevisionAction::Edited).await?;
+        Ok(toolset)
     }
 
     pub async fn delete_toolset(&mut self, id: &str) -> Result<()> {
         self.refuse_if_in_agents(id).await?;
+        self.note_deletion(id, RecordKind::Toolset).await?;
         let delete = sqlx::query("DELETE FROM toolsets WHERE id = $1").bind(id);
         if delete.execute(self.sql()).await?.rows_affected() == 0 {
             return Err(Error::not_found("toolset"));
@@ -57,17 +62,22 @@ impl Change<'_> {
         Err(Problem { used_by, ..Problem::new(ProblemCode::InUse, detail) }.into())
     }
 
-    async fn save_toolset(&mut self, id: &str, mut input: ToolsetInput) -> Result<Toolset> {
+    pub(crate) async fn save_toolset(
+        &mut self,
+        id: &str,
+        mut input: ToolsetInput,
+    ) -> Result<Toolset> {
         self.find_servers(&mut input.tools).await?;
         settle_names(&mut input.tools);
         self.claim_names(RecordKind::Toolset, id, &input.name, input.slug.as_deref()).await?;
         self.write_access(id, input.access.as_ref()).await?;
         sqlx::query(
             "INSERT INTO toolsets (id, name, name_key, description, enabled, version, revision,
-                 created_at, updated_at)
-             VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $7)
+                 created_at, updated_at, holds_changes)
+             VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $7, $8)
              ON CONFLICT (id) DO UPDATE SET name = $2, name_key = $3, description = $4,
-                 enabled = $5, version = $6, revision = toolsets.revision + 1, updated_at = $7",
+                 enabled = $5, version = $6, revision = toolsets.revision + 1, updated_at = $7,
+                 holds_changes = $8",
         )
         .bind(id)
         .bind(&input.name)
@@ -76,6 +86,7 @@ impl Change<'_> {
         .bind(i64::from(input.enabled))
         .bind(&input.version)
         .bind(now())
+        .bind(i64::from(input.hold_changes))
         .execute(self.sql())
         .await?;
         let delete = sqlx::query("DELETE FROM toolset_tools WHERE toolset_id = $1");

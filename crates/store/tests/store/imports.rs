@@ -28,6 +28,17 @@ async fn a_replaced_server_keeps_what_the_file_does_not_give() {
 }
 
 #[tokio::test]
+async fn a_file_can_switch_a_server_off_but_not_on() {
+    let test = TestStore::new().await;
+    let id = test.create(json!({ "name": "a" })).await.record.id;
+    for (in_file, expected) in [(true, true), (false, false), (true, false)] {
+        let server = server(json!({ "name": "a", "enabled": in_file }));
+        let import = ImportServer { server, replaces: Some(id.clone()) };
+        assert_eq!(commit!(test, import_server(import)).await.unwrap().record.enabled, expected);
+    }
+}
+
+#[tokio::test]
 async fn folders_stay_only_with_the_same_program() {
     let test = TestStore::new().await;
     let cases: [(&str, &str, &[&str], &[&str]); 7] = [

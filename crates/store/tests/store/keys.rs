@@ -44,7 +44,7 @@ async fn the_folder_and_its_files_are_owner_only() {
     let test = TestStore::new().await;
     let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!(mode(test.config.data_dir.clone()), 0o700);
-    assert!(test.path("toolyard.db-wal").exists());
+    assert_eq!(test.path("toolyard.db-wal").exists(), !test.store.is_shared());
     assert!(test.files().into_keys().all(|path| mode(path) == 0o600));
 }
 
@@ -77,7 +77,7 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
     test.store.close().await;
     test.run_sql(
         "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
-         VALUES (9999, 'later', TRUE, x'00', 0)",
+         SELECT 9999, 'later', TRUE, checksum, 0 FROM _sqlx_migrations WHERE version = 1",
     )
     .await;
     assert_refused_untouched(&test, &test.config, "newer version").await;
@@ -97,8 +97,8 @@ async fn a_sealed_value_does_not_open_in_another_row() {
 }
 
 #[tokio::test]
-async fn neither_plaintext_nor_a_replaced_value_stays_on_disk() {
-    let test = TestStore::new().await;
+async fn neither_plaintext_nor_a_replaced_value_stays_in_the_sqlite_file() {
+    let test = TestStore::on(None, None).await;
     let (edited, deleted) = (fill(&test, "edited").await, fill(&test, "deleted").await);
     let old = test.ciphertexts().await;
     assert_eq!(test.on_disk(&old).len(), 6);
@@ -184,7 +184,7 @@ async fn a_key_from_a_variable_is_rotated_without_touching_the_disk() {
 #[tokio::test]
 async fn a_running_store_never_writes_under_a_retired_key() {
     let test = TestStore::new().await;
-    let lock = DataLock::take(&test.config.data_dir).unwrap();
+    let lock = DataLock::take(&test.config).unwrap();
     let message = rotate_key(&test.config, None).await.unwrap_err().to_string();
     assert!(message.contains("Stop it first"), "{message}");
     drop(lock);

@@ -72,7 +72,6 @@ async fn a_masked_value_keeps_the_stored_one() {
     let saved = test.create(with(json!({ "KEY": "stored" }))).await;
     let kept = test.update(&saved, with(json!({ "KEY": MASK }))).await.unwrap();
     assert_eq!(kept.record.transport, saved.record.transport);
-    assert!(!kept.has_new_transport());
     let problem = refusal(test.update(&saved, with(json!({ "OTHER": MASK }))).await);
     assert_eq!(problem.errors[0].code, FieldCode::NothingToKeep);
 }

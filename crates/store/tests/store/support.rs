@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use sqlx::AnyPool;
 use tempfile::TempDir;
-use toolyard_api::{Problem, RawJson, Secret, ServerInput};
+use toolyard_api::{Problem, Secret, SeenTool, ServerInput};
 use toolyard_store::{Config, Error, Result, SavedServer, Sighting, Store};
+use toolyard_testing::TestDatabase;
 
 pub struct TestStore {
     pub store: Store,
     pub config: Config,
     _folder: TempDir,
+    _database: Option<TestDatabase>,
 }
 
 /// Makes one write in a transaction of its own.
@@ -33,10 +35,21 @@ impl TestStore {
     }
 
     pub async fn with_key(key: Option<&str>) -> Self {
+        Self::on(TestDatabase::if_chosen(), key).await
+    }
+
+    /// With no database, it is on SQLite.
+    pub async fn on(database: Option<TestDatabase>, key: Option<&str>) -> Self {
+        let database_url = database.as_ref().map(|database| database.url.clone());
         let folder = tempfile::tempdir().unwrap();
         let data_dir = folder.path().join("データ 100%?");
-        let config = Config { data_dir, database_url: None, master_key: key.map(Into::into) };
-        Self { store: Store::open(&config).await.unwrap(), config, _folder: folder }
+        let config = Config { data_dir, database_url, master_key: key.map(Into::into) };
+        Self {
+            store: Store::open(&config).await.unwrap(),
+            config,
+            _folder: folder,
+            _database: database,
+        }
     }
 
     pub async fn create(&self, fields: Value) -> SavedServer {
@@ -63,7 +76,8 @@ impl TestStore {
     /// A connection that goes around the store.
     pub async fn raw(&self) -> AnyPool {
         let url = url::Url::from_file_path(self.path("toolyard.db")).unwrap();
-        AnyPool::connect(&format!("sqlite://{}", url.path())).await.unwrap()
+        let file = format!("sqlite://{}", url.path());
+        AnyPool::connect(self.config.database_url.as_ref().unwrap_or(&file)).await.unwrap()
     }
 
     pub async fn run_sql(&self, sql: &'static str) {
@@ -107,8 +121,13 @@ pub fn stdio(env: Value) -> Value {
     json!({ "type": "stdio", "command": "weather", "env": env })
 }
 
-pub fn tools(names: &[&str]) -> Vec<RawJson> {
-    let tool = |name| serde_json::value::to_raw_value(&json!({ "name": name })).unwrap();
+pub fn tools(names: &[&str]) -> Vec<SeenTool> {
+    let tool = |name: &&str| SeenTool {
+        name: name.to_string(),
+        unmasked: None,
+        digest: name.to_string(),
+        definition: serde_json::value::to_raw_value(&json!({ "name": name })).unwrap(),
+    };
     names.iter().map(tool).collect()
 }
 

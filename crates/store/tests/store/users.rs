@@ -31,6 +31,9 @@ async fn sessions_and_tokens_expire() {
         commit!(test, create_token(&user.id, hash, hash, Some(lifetime))).await.unwrap();
         let expected = (hash == "live").then(|| user.clone());
         assert_eq!(test.store.session_user(hash).await.unwrap(), expected);
-        assert_eq!(test.store.token_user(hash).await.unwrap(), expected);
+        assert_eq!(
+            test.store.token_user(hash).await.unwrap(),
+            expected.map(|user| (user, hash.into()))
+        );
     }
 }

@@ -30,13 +30,16 @@ pub fn build(tools: &Tools, profile: Profile) -> Result<()> {
     let _lock = lock(&work.join("lock"))?;
     let builder = Builder { tools, profile, work: work.join(profile.folder()) };
 
-    let (page, console) = builder.compile_console()?;
+    let (console, deferred) = builder.compile_console()?;
     let mut assets = vec![
         builder.esbuild("public/boot.ts", "console.js", &[alias("console-app", &console.glue)])?,
         builder.optimise(&console.wasm, "console.wasm")?,
         builder.esbuild(STYLESHEET, "console.css", &["--loader:.svg=dataurl".into()])?,
         builder.esbuild(EDITOR, "editor.js", &[])?,
     ];
+    if let Some(deferred) = deferred {
+        assets.push(builder.optimise(&deferred, wasm::DEFERRED)?);
+    }
     Package::Lint.cargo(tools, "build", profile).run()?;
     for name in LINT_ENGINES {
         let engine = builder.bind_lint_engine(name)?;
@@ -47,7 +50,9 @@ pub fn build(tools: &Tools, profile: Profile) -> Result<()> {
     if profile == Profile::Release {
         assets.extend(compress::siblings(&assets)?);
     }
-    publish(&tools.project.dist, &fs::read_to_string(page)?, &assets)
+    let page = fs::read_to_string(tools.project.root.join("index.html"))?;
+    let lines = page.split_inclusive('\n').filter(|line| !line.contains("data-trunk"));
+    publish(&tools.project.dist, &lines.collect::<String>(), &assets)
 }
 
 struct Builder<'a> {

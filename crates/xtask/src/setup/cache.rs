@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
+#[derive(Clone)]
 pub struct Cache(PathBuf);
 
 impl Cache {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod peers;
+mod postgres;
 mod runtimes;
 mod wasm;
 

@@ -1,6 +1,7 @@
-//! Provides a Rust compiler for wasm, with Trunk, wasm-bindgen and wasm-opt.
+//! Provides a Rust compiler for wasm, with Trunk, wasm-split, wasm-bindgen and wasm-opt.
 
 use std::{
+    ffi::OsStr,
     fs,
     path::{Path, PathBuf},
     process::Command,
@@ -18,6 +19,7 @@ pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const CONDA_RUST: &str = "1.96.0";
 const TRUNK: &str = "0.21.14";
 const BINARYEN: &str = "121";
+const SPLITTER: &str = "0.2.4";
 
 /// Without the TLS that only its test runner uses, and optimised only where it reads wasm.
 const BINDGEN_OPTIONS: [&str; 4] = [
@@ -28,6 +30,7 @@ const BINDGEN_OPTIONS: [&str; 4] = [
 ];
 
 pub struct WasmToolchain {
+    cache: Cache,
     path: SearchPath,
     root: PathBuf,
     target: PathBuf,
@@ -50,15 +53,34 @@ impl WasmToolchain {
             path.prepend(bin);
         } else {
             add_target(&path)?;
-            path.prepend(cargo_install(cache, &path, "trunk", TRUNK, &["trunk"])?);
             path.prepend(install_binaryen(cache, &path)?);
         }
         path.prepend(bindgen);
-        Ok(Self { path, root: project.root.clone(), target: project.wasm_target() })
+        let (root, target) = (project.root.clone(), project.wasm_target());
+        Ok(Self { cache: cache.clone(), path, root, target })
+    }
+
+    /// Only a debug build needs it, and without conda-forge it takes minutes to install.
+    pub fn trunk(&self) -> Result<Command> {
+        match self.path.has("trunk") {
+            true => Ok(self.command("trunk")),
+            false => self.installed("trunk", TRUNK, &["trunk"]),
+        }
+    }
+
+    /// Only a release build needs it.
+    pub fn splitter(&self) -> Result<Command> {
+        let package = ["wasm_split_cli_support", "--features=build-binary"];
+        self.installed("wasm-split-cli", SPLITTER, &package)
+    }
+
+    fn installed(&self, program: &str, version: &str, package: &[&str]) -> Result<Command> {
+        let bin = cargo_install(&self.cache, &self.path, program, version, package)?;
+        Ok(self.command(bin.join(program)))
     }
 
     /// A command that runs in the checkout's root and finds this toolchain first.
-    pub fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.path.command(program);
         command.current_dir(&self.root).env("CARGO_TARGET_DIR", &self.target);
         // These would replace the compiler, or the flags in .cargo/config.toml.

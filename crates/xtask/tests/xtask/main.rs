@@ -1,5 +1,6 @@
 //! Tests of the set-up and bundle code.
 
+mod archive;
 mod cache;
 mod docs;
 mod process;

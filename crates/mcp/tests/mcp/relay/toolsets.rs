@@ -13,7 +13,7 @@ fn toolset(tools: &[(&str, &Arc<Target>, &str)]) -> Serves {
     let picked = tools.iter().map(|&(name, target, tool)| {
         let description = (name != tool).then(|| format!("Was {tool}."));
         let upstream = shared(target.clone());
-        (name.to_owned(), ToolsetTool { upstream, tool: tool.to_owned(), description })
+        (name.to_owned(), ToolsetTool { upstream, tool: tool.to_owned(), description, hold: None })
     });
     Serves::Toolset(picked.collect())
 }

@@ -1,6 +1,7 @@
 //! Agents: their records, `ask` at their endpoints, and Try.
 
 mod asking;
+mod holding;
 mod records;
 #[path = "../../../../agent/tests/agent/scripted.rs"]
 mod scripted;

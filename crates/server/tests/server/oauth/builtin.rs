@@ -12,11 +12,11 @@ const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
 
 /// An endpoint, a registered client, and a developer who is signed in.
-struct Flow {
-    app: TestApp,
+pub struct Flow {
+    pub app: TestApp,
     record: String,
     client_id: String,
-    ann: Client,
+    pub ann: Client,
     ann_path: String,
 }
 
@@ -30,7 +30,10 @@ fn encode(mut fields: Value, changes: Value) -> String {
 
 impl Flow {
     async fn start() -> Self {
-        let app = TestApp::start().await;
+        Self::on(TestApp::start().await).await
+    }
+
+    pub async fn on(app: TestApp) -> Self {
         let record = serve(&app, "sum", json!({ "oauth": { "provider": "builtin" } })).await;
         let client = json!({ "client_name": "Editor", "redirect_uris": [REDIRECT] });
         let registered = app.anonymous().post("/oauth/register", client).await.expect(201).json;
@@ -72,7 +75,7 @@ impl Flow {
         self.app.anonymous().post("/oauth/token", encode(form, changes)).await
     }
 
-    async fn tokens(&self) -> Value {
+    pub async fn tokens(&self) -> Value {
         self.redeem(&self.code().await, json!({})).await.expect(200).json
     }
 
@@ -94,6 +97,20 @@ impl Flow {
 #[track_caller]
 fn assert_error(reply: Reply, error: &str) {
     assert_eq!(reply.expect(400).json["error"], error);
+}
+
+#[tokio::test]
+async fn grants_are_audited_and_do_not_come_back_with_a_restored_record() {
+    let flow = Flow::start().await;
+    let (app, tokens) = (&flow.app, flow.tokens().await);
+    assert_eq!(flow.status(&tokens).await, 200);
+    app.admin.delete(&flow.record).await.expect(204);
+    let restore = json!({ "revision": 2, "base": 2, "widenAccess": true });
+    app.admin.post(&format!("records/{}/restore", id_of(&flow.record)), restore).await.expect(200);
+    assert_eq!(flow.status(&tokens).await, 401);
+    let (lines, entries) = app.audit("kind=grant").await;
+    assert_eq!(lines, ["grant created Editor", "grant deleted Editor"]);
+    assert_eq!(entries[0]["actor"]["name"], "ann");
 }
 
 #[tokio::test]

@@ -1,9 +1,10 @@
 //! OAuth at endpoints, the built-in authorization server, and authorizers.
 
 mod authorizers;
-mod builtin;
-mod provider;
-mod sign_in;
+pub mod builtin;
+mod history;
+pub mod provider;
+pub mod sign_in;
 mod tokens;
 
 use serde_json::{Value, json};

@@ -21,7 +21,7 @@ async fn start() -> (TestApp, Provider) {
 }
 
 /// Has the provider vouch for these claims. Gives the callback's path and the browser's cookie.
-async fn begin(app: &TestApp, provider: &Provider, mut claims: Value) -> (String, String) {
+pub async fn begin(app: &TestApp, provider: &Provider, mut claims: Value) -> (String, String) {
     let choice = json!({ "providerId": provider.id, "returnTo": "secrets" });
     let begun = app.anonymous().post("session/provider", choice).await.expect(200);
     let url = text(&begun.json["url"]);
@@ -35,7 +35,7 @@ async fn come_back(app: &TestApp, path: &str, cookie: &str) -> Reply {
     app.anonymous().header("cookie", cookie).get(path).await.expect(303)
 }
 
-async fn user_with(app: &TestApp, provider: &Provider, claims: Value) -> Value {
+pub async fn user_with(app: &TestApp, provider: &Provider, claims: Value) -> Value {
     let (path, cookie) = begin(app, provider, claims).await;
     let reply = come_back(app, &path, &cookie).await;
     assert_eq!(reply.header("location"), format!("{}/secrets", app.url));

@@ -145,13 +145,16 @@ async fn a_sub_path_works_whether_or_not_the_proxy_strips_it() {
 #[tokio::test]
 async fn made_up_keys_and_slugs_fill_neither_the_log_nor_the_activity() {
     let (app, _) = with_remote().await;
-    let (log, stranger) = (app.setup.log(), app.anonymous());
+    // The tests run at the debug level, which logs every request.
+    let logged =
+        || app.setup.log().lines().filter(|line| !line.contains(r#""level":"debug""#)).count();
+    let (before, stranger) = (logged(), app.anonymous());
     for number in 0..300 {
         let guesser = stranger.bearer(&format!("tyk_{number}"));
         assert_eq!(guesser.at("remote").status().await, 401);
         assert_eq!(guesser.at(&format!("guess-{number}")).status().await, 404);
     }
-    assert_eq!(app.setup.log(), log);
+    assert_eq!(logged(), before, "{}", app.setup.log());
     assert_eq!(app.agent("remote").await.status().await, 200);
 
     let app = app.stop("TERM").await.start().await;

@@ -73,18 +73,13 @@ async fn an_endpoint_that_is_closed_switched_off_or_deleted_ends_its_streams() {
 
 #[tokio::test]
 async fn a_stream_ends_when_its_key_expires() {
-    const EXPIRE: &str = "import sqlite3, sys, time
-with sqlite3.connect(sys.argv[1], timeout=60) as db:
-    at = int((time.time() + int(sys.argv[3])) * 1000)
-    db.execute('UPDATE api_keys SET expires_at = ? WHERE id = ?', (at, sys.argv[2]))";
     let (app, _) = with_child().await;
     // The shortest lifetime that the API gives is a day. A slow machine gets a longer one here.
     for seconds in [2, 8, 32] {
         let (key, client) =
             app.add_key(json!({ "endpoints": ["child"], "expiresInDays": 1 })).await;
-        let mut python = tokio::process::Command::new("python3");
-        python.args(["-c", EXPIRE]).arg(app.setup.data_dir().join("toolyard.db"));
-        assert!(python.args([id_of(&key), &seconds.to_string()]).status().await.unwrap().success());
+        let (at, id) = (jiff::Timestamp::now().as_millisecond() + seconds * 1_000, id_of(&key));
+        app.setup.run_sql(format!("UPDATE api_keys SET expires_at = {at} WHERE id = '{id}'")).await;
         let Some(stream) = client.at("child").listen().await else { continue };
         stream.ends().await;
         let refused = client.at("child").call("pid", json!({})).await.expect(401);

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
 use serde_json::{Value, json};
+use sqlx::Connection;
 use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, Command};
+use toolyard_testing::TestDatabase;
 
 use super::{Client, DEADLINE, PASSWORD, Remote, signal};
 
-const ADMIN_TOKEN: &str = "the-operators-admin-token";
+pub const ADMIN_TOKEN: &str = "the-operators-admin-token";
 
 /// What outlives a restart.
 pub struct Setup {
@@ -19,6 +21,7 @@ pub struct Setup {
     /// Also stands in for every outside service.
     pub remote: Remote,
     variables: Vec<(String, String)>,
+    _database: Option<TestDatabase>,
 }
 
 pub struct TestApp {
@@ -34,7 +37,22 @@ pub struct TestApp {
 impl Setup {
     pub async fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { folder, remote: Remote::start().await, variables: Vec::new() }
+        let database = TestDatabase::if_chosen();
+        let url = database.as_ref().map(|database| database.url.clone()).unwrap_or_default();
+        let remote = Remote::start().await;
+        Self { folder, remote, variables: Vec::new(), _database: database }
+            .with("DATABASE_URL", &url)
+    }
+
+    /// Changes the database behind the backend's back.
+    pub async fn run_sql(&self, sql: String) {
+        let given = self.variables.iter().rfind(|(name, _)| name == "TOOLYARD_DATABASE_URL");
+        let url = given.map(|(_, url)| url.clone()).filter(|url| !url.is_empty());
+        let url = url.unwrap_or(format!("sqlite://{}/toolyard.db", self.data_dir().display()));
+        sqlx::any::install_default_drivers();
+        let mut connection = sqlx::AnyConnection::connect(&url).await.unwrap();
+        sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
     }
 
     pub fn with(self, name: &str, value: &str) -> Self {
@@ -54,27 +72,36 @@ impl Setup {
         fs::read_to_string(self.folder.path().join("log")).unwrap()
     }
 
+    pub fn log_lines(&self) -> Vec<Value> {
+        self.log().lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    }
+
     /// Runs a command that ends by itself.
     pub async fn run(&self, subcommand: &str) -> Output {
         tokio::time::timeout(DEADLINE, self.command(subcommand).output()).await.unwrap().unwrap()
     }
 
     pub async fn start(self) -> TestApp {
+        let command = self.command("serve");
+        self.start_as(command).await
+    }
+
+    /// With a command that runs `toolyard serve` in a way of its own.
+    pub async fn start_as(self, mut command: Command) -> TestApp {
         let log = File::options().create(true).append(true).open(self.folder.path().join("log"));
-        let mut command = self.command("serve");
         let mut child = command.stdout(Stdio::piped()).stderr(log.unwrap()).spawn().unwrap();
         // What it prints at start is one write.
         let mut stdout = Vec::with_capacity(4096);
         let read = child.stdout.as_mut().unwrap().read_buf(&mut stdout);
         assert!(tokio::time::timeout(DEADLINE, read).await.unwrap().unwrap() > 0, "{}", self.log());
-        let log = self.log();
-        let url =
-            format!("http://{}", log.rsplit("address=").next().unwrap().lines().next().unwrap());
+        let log = self.log().replace(r#""address":""#, "address=");
+        let address = log.rsplit("address=").next().unwrap().split(['"', '\n']).next().unwrap();
+        let url = format!("http://{address}");
         let admin = Client::new(&url).bearer(ADMIN_TOKEN);
         TestApp { setup: self, url, stdout: String::from_utf8(stdout).unwrap(), admin, child }
     }
 
-    fn command(&self, subcommand: &str) -> Command {
+    pub fn command(&self, subcommand: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toolyard"));
         let is_inherited =
             |name: &str| !name.starts_with("TOOLYARD_") && !name.to_lowercase().ends_with("_proxy");
@@ -100,8 +127,16 @@ impl TestApp {
     }
 
     /// Sends the signal and waits for a clean exit.
-    pub async fn stop(mut self, signal_name: &str) -> Setup {
-        assert!(signal(signal_name, self.child.id().unwrap()));
+    pub async fn stop(self, signal_name: &str) -> Setup {
+        assert!(signal(signal_name, self.pid()));
+        self.exits().await
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id().unwrap()
+    }
+
+    pub async fn exits(mut self) -> Setup {
         let status = tokio::time::timeout(DEADLINE, self.child.wait()).await.unwrap().unwrap();
         assert!(status.success(), "{status}: {}", self.setup.log());
         self.setup

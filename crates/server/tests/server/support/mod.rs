@@ -7,13 +7,13 @@ mod remote;
 
 use std::time::Duration;
 
-pub use app::{Setup, TestApp};
+pub use app::{ADMIN_TOKEN, Setup, TestApp};
 pub use client::{Client, Reply};
 pub use remote::Remote;
 use serde_json::{Value, json};
 
 pub const PASSWORD: &str = "correct horse battery";
-const DEADLINE: Duration = Duration::from_secs(120);
+pub const DEADLINE: Duration = Duration::from_secs(120);
 
 pub fn stdio(command: &str) -> Value {
     json!({ "type": "stdio", "command": command })

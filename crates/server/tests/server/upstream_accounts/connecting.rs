@@ -138,3 +138,26 @@ async fn the_client_metadata_document_names_itself_and_the_callback() {
     assert_eq!(document["client_id"], format!("{}/upstream/client.json", app.url));
     assert_eq!(document["redirect_uris"], json!([format!("{}/upstream/callback", app.url)]));
 }
+
+#[tokio::test]
+async fn each_way_that_an_account_comes_and_goes_is_audited() {
+    let (app, server, path) = connected().await;
+    let of = saved(&path);
+    app.admin.post("upstream-account/disconnect", &of).await.expect(200);
+    connect(&app.admin, &server, &of, "ann").await;
+    app.edit(&path, "transport", remote(&server.url, json!({ "account": "personal" }))).await;
+    let user = app.add_user("bob", "viewer").await;
+    connect(&app.sign_in("bob").await, &server, &of, "bob").await;
+    app.admin.delete(&user).await.expect(204);
+    connect(&app.user("developer").await, &server, &of, "ann").await;
+    app.admin.delete(&path).await.expect(204);
+
+    let (lines, entries) = app.audit("kind=upstream_account").await;
+    let pair = ["upstream_account created Notes", "upstream_account deleted Notes"];
+    assert_eq!(lines, pair.repeat(4));
+    assert_eq!(entries[4]["actor"]["name"], "bob");
+    let gone = json!([{ "field": "connectedBy", "before": "bob", "after": "" }]);
+    assert_eq!(entries[5]["changes"], gone);
+    app.restore(&path, 2, json!({})).await.expect(200);
+    assert_eq!(state(&app.sign_in("developer").await, &of).await, "not_connected");
+}

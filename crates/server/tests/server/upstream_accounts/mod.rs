@@ -1,7 +1,8 @@
 //! Accounts at remote servers that require OAuth.
 
 mod connecting;
-mod provider;
+mod on_postgres;
+pub mod provider;
 mod using;
 
 use serde_json::{Value, json};
@@ -9,12 +10,12 @@ use serde_json::{Value, json};
 use self::provider::Protected;
 use crate::support::{Client, Reply, TestApp};
 
-fn remote(url: &str, oauth: Value) -> Value {
+pub fn remote(url: &str, oauth: Value) -> Value {
     json!({ "type": "streamable_http", "url": url, "oauth": oauth })
 }
 
 /// How the account calls name the server at this path.
-fn saved(path: &str) -> Value {
+pub fn saved(path: &str) -> Value {
     json!({ "serverId": path.rsplit('/').next() })
 }
 

@@ -4,7 +4,7 @@ use futures::future::join_all;
 use serde_json::{Value, json};
 
 use super::{Protected, call, cause, connect, connected, remote, saved, state};
-use crate::support::{Client, TestApp, wait_until};
+use crate::support::{Client, TestApp, signal, wait_until};
 
 /// What an MCP client with this key is told by the endpoint, as a result's text or as an error.
 async fn relayed(app: &TestApp, key: &str) -> String {
@@ -47,6 +47,26 @@ async fn many_calls_share_one_refresh_which_keeps_the_session_and_outlives_a_cra
         assert_eq!(app.files_holding(token), [] as [std::path::PathBuf; 0]);
     }
     assert_eq!(reply.output(), "********");
+}
+
+#[tokio::test]
+async fn a_stop_waits_for_renewed_tokens_that_could_not_be_stored_yet() {
+    let (app, server, path) = connected().await;
+    call(&app.admin, &path, "who").await.expect(200);
+    let obstacle = "CREATE UNIQUE INDEX x ON upstream_grants (sealed);
+        CREATE TABLE holder (sealed TEXT REFERENCES upstream_grants (sealed));
+        INSERT INTO holder SELECT sealed FROM upstream_grants";
+    app.setup.run_sql(obstacle.into()).await;
+    server.books().access.clear();
+    assert_eq!(cause(call(&app.admin, &path, "who").await), "provider");
+    assert_eq!(server.books().refreshes, 1);
+
+    assert!(signal("TERM", app.pid()));
+    wait_until("it drains", async || app.setup.log().contains("draining")).await;
+    app.setup.run_sql("DELETE FROM holder".into()).await;
+    let app = app.exits().await.start().await;
+    server.books().access.clear();
+    assert_eq!(call(&app.admin, &path, "who").await.output(), "ann: read");
 }
 
 #[tokio::test]
