@@ -2,15 +2,21 @@
 
 import assert from "node:assert/strict";
 import { cpus, loadavg } from "node:os";
+import { activity } from "./activity.ts";
 import { importing } from "./import.ts";
 import { lint } from "./lint.ts";
 import { list } from "./list.ts";
 import { load } from "./load.ts";
+import { react } from "./react.ts";
 import { relay } from "./relay.ts";
 import { type Figure, type Report, rounded, row, table } from "./report.ts";
+import { result } from "./result.ts";
+import { scale } from "./scale/index.ts";
 import { Scope } from "./scope.ts";
 import { script } from "./script.ts";
+import { soak } from "./soak.ts";
 import { start } from "./start.ts";
+import { wander } from "./wander.ts";
 
 type Benchmark = (scope: Scope, report: Report) => Promise<void>;
 
@@ -23,6 +29,14 @@ const BENCHMARKS: Record<string, Benchmark> = {
   import: importing,
   relay,
   start,
+  react,
+  result,
+  activity,
+  scale,
+  async soak(scope, report) {
+    await Scope.run((scope) => soak(scope, report));
+    await wander(scope, report);
+  },
 };
 
 const figures: Figure[] = [];

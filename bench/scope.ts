@@ -3,10 +3,12 @@
 import assert from "node:assert/strict";
 import { execFile, type SpawnOptions } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
+import type { RequestListener } from "node:http";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 import { type Browser, chromium } from "@playwright/test";
+import { Upstreams } from "../e2e/fixtures/upstreams.ts";
 import { Child } from "../e2e/support/child.ts";
 import { programs } from "../e2e/support/programs.ts";
 import { type Settings, Toolyard } from "../e2e/support/toolyard.ts";
@@ -56,6 +58,13 @@ export class Scope {
     const browser = await chromium.launch(config.use?.launchOptions);
     this.#endings.push(() => browser.close());
     return browser;
+  }
+
+  /** Gives the URL of a new server on 127.0.0.1. */
+  serve(listener: RequestListener): Promise<string> {
+    const upstreams = new Upstreams();
+    this.#endings.push(() => upstreams.dispose());
+    return upstreams.serve(listener);
   }
 
   child(program: string, args: string[], options: SpawnOptions = {}): Child {

@@ -6,7 +6,11 @@ import { PASSWORD, type Toolyard } from "../e2e/support/toolyard.ts";
 /** The token is of a new developer, whose email is at example.com. */
 export async function accessToken(toolyard: Toolyard, slug: string): Promise<string> {
   const post = async (path: string, body: string | URLSearchParams, cookie = "") => {
-    const response = await fetch(toolyard.url + path, { method: "POST", body, headers: { cookie } });
+    const response = await fetch(toolyard.url + path, {
+      method: "POST",
+      body,
+      headers: { cookie },
+    });
     if (!response.ok) throw new Error(`${path} answered ${await response.text()}`);
     return { cookies: response.headers.getSetCookie(), json: JSON.parse(await response.text()) };
   };

@@ -1,7 +1,7 @@
 // What a process has used, as Linux counts it.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 
 /** The unit of the times in /proc. */
 const TICK_MICROSECONDS = 10_000;
@@ -20,4 +20,23 @@ export function cpuMicroseconds(pid: number): number {
 
 export function residentMebibytes(pid: number): number {
   return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+export function descriptors(pid: number): number {
+  return readdirSync(`/proc/${pid}/fd`).length;
+}
+
+/** A backend's children, dead or alive, and whatever works in a folder below its data folder. */
+export function processesOf(backend: number, dataDir: string): number[] {
+  const belongs = (pid: string) => {
+    try {
+      const parent = /PPid:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+      return Number(parent) === backend || readlinkSync(`/proc/${pid}/cwd`).startsWith(dataDir);
+    } catch {
+      // It has just ended, or is someone else's.
+      return false;
+    }
+  };
+  const all = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  return all.filter(belongs).map(Number);
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{json, value::to_raw_value};
+use toolyard_api::SeenTool;
 use toolyard_store::{Config, Sighting, Store};
 
 const TOOLS: usize = 30;
@@ -21,8 +22,12 @@ pub async fn fill(data_dir: PathBuf, servers: usize) -> Result<()> {
             "transport": { "type": "stdio", "command": "true", "args": [format!("--id={n}")] },
         });
         let server = change.create_server(serde_json::from_value(input)?).await?;
-        let tool = |t| json!({ "name": format!("{}_{}_{t}", VERBS[t % 6], NOUNS[(n + t) % 7]) });
-        let tools = (0..TOOLS).map(|t| to_raw_value(&tool(t))).collect::<Result<Vec<_>, _>>()?;
+        let tool = |t| {
+            let name = format!("{}_{}_{t}", VERBS[t % 6], NOUNS[(n + t) % 7]);
+            let definition = to_raw_value(&json!({ "name": name }))?;
+            Ok(SeenTool { digest: name.clone(), name, definition, unmasked: None })
+        };
+        let tools = (0..TOOLS).map(tool).collect::<Result<Vec<_>>>()?;
         change.record_sighting(&server, Sighting::Listed(&tools)).await?;
     }
     change.commit().await?;
