@@ -1,7 +1,7 @@
 //! Follows an upstream's changes once, for however many callers watch them.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -143,7 +143,7 @@ impl Hub {
 pub type Following = tokio::sync::Mutex<HashMap<Topic, Option<DropGuard>>>;
 
 /// Opens once a subscription is acknowledged, or has ended.
-struct Acknowledgement(CancellationToken);
+struct Acknowledgement(CancellationToken, Weak<Connection>);
 
 impl Audience for Acknowledgement {
     fn party(&self) -> Option<Party> {
@@ -151,6 +151,8 @@ impl Audience for Acknowledgement {
     }
 
     fn notify(&self, _: &str, _: &Object) {
+        // No notice arrived before its start, and none will after its end.
+        self.1.upgrade().inspect(|connection| connection.last_read.doubt());
         self.0.cancel();
     }
 
@@ -185,7 +187,8 @@ impl Connection {
     /// Subscribes or unsubscribes upstream, to match whether anyone watches the topic now.
     pub async fn follow(self: &Arc<Self>, topic: &Topic) -> Result<Reply, Fault> {
         let mut following = self.following.lock().await;
-        let is_wanted = self.context.hub.0.lock().contains_key(topic);
+        let is_wanted = self.context.hub.0.lock().contains_key(topic)
+            || (*topic == Topic::Tools && self.last_read.is_kept());
         if is_wanted == following.contains_key(topic) {
             return Ok(Ok(rpc::empty()));
         }
@@ -215,7 +218,8 @@ impl Connection {
         }
         let params = Topic::write_filter(std::slice::from_ref(topic), Builder::new(0)).finish_raw();
         let (acknowledged, stop) = (CancellationToken::new(), CancellationToken::new());
-        let audience: Arc<dyn Audience> = Arc::new(Acknowledgement(acknowledged.clone()));
+        let audience: Arc<dyn Audience> =
+            Arc::new(Acknowledgement(acknowledged.clone(), Arc::downgrade(self)));
         let connection = self.clone();
         let listening = async move {
             let params = Object::of(&params);

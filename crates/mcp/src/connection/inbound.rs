@@ -95,6 +95,7 @@ impl Connection {
             self.record(text, None);
             if topic == Topic::Tools {
                 self.mirrors.forget();
+                self.last_read.doubt();
                 self.tools_changed.notify_one();
             }
             return self.context.hub.publish(&topic, &params);

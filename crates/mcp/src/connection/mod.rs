@@ -4,6 +4,7 @@ mod changes;
 mod diagnose;
 mod handshake;
 mod inbound;
+mod last_read;
 mod listing;
 mod mirror;
 mod pending;
@@ -30,6 +31,7 @@ pub use changes::{Hub, Topic, Watcher};
 pub use diagnose::{stopping, timed_out};
 pub use handshake::{Hello, Opening};
 pub use inbound::{Audience, Question};
+pub use last_read::Began;
 pub use listing::{Definition, ListKind};
 pub use pending::Party;
 pub use remote::Remote;
@@ -93,6 +95,7 @@ pub struct Connection {
     mirrors: mirror::Mirrors,
     following: changes::Following,
     tools_changed: Notify,
+    last_read: last_read::LastRead,
     logging: OnceCell<()>,
 }
 
@@ -114,6 +117,7 @@ impl Connection {
             mirrors: Default::default(),
             following: Default::default(),
             tools_changed: Notify::new(),
+            last_read: Default::default(),
             logging: OnceCell::new(),
         })
     }

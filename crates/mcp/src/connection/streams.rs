@@ -118,12 +118,15 @@ impl Connection {
     async fn read_own_stream(self: Arc<Self>, opening: oneshot::Sender<()>) {
         let Wire::Remote(remote) = &self.wire else { return };
         let Ok(response) = open(remote, Stage::Call, None).await else { return };
-        drop(opening);
-        let mut stream = Stream::new(response);
+        let (mut stream, mut opening) = (Stream::new(response), Some(opening));
         loop {
+            // No notice arrives while the stream is closed, as it is when the server restarts.
+            self.last_read.doubt();
+            drop(opening.take());
             while let Ok(event) = stream.next(Stage::Call).await {
                 self.receive_all(&event.data, None);
             }
+            self.last_read.doubt();
             let mut pause = stream.pause();
             loop {
                 sleep(pause).await;

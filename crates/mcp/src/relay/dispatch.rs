@@ -10,8 +10,8 @@ use toolyard_api::{Denial, Failure, TransportKind};
 use super::answer::invalid_params;
 use super::ask::Ask;
 use super::authorize::AUTHORIZE;
+use super::hold::{Guarded, held};
 use super::report::{Outcome, Report};
-use super::toolset::held;
 use super::{Caller, Endpoint, Envelope, Hold, Serves, Shared, Sharing, Upstream, eras};
 use crate::Trace;
 use crate::connection::{Call, Connection, Party};
@@ -132,7 +132,7 @@ impl Shared {
             return Err(unknown());
         }
         match (&endpoint.serves, call.method) {
-            (Serves::Server(upstream), _) => self.send(upstream, client, call, report).await,
+            (Serves::Server(upstream), _) => self.send(upstream, None, client, call, report).await,
             (Serves::Toolset(_), "tools/list") if call.params.get("cursor").is_some() => {
                 Err(Stop::Refused(invalid_params("The cursor is unknown.")))
             }
@@ -151,7 +151,9 @@ impl Shared {
                 let name = json::quote(&tool.tool);
                 let mut params = call.params.clone();
                 params.set("name", &name);
-                self.send(&tool.upstream, client, Call { params: &params, ..call }, report).await
+                let guarded = tool.hold.is_some().then_some(Guarded { tool, toolset: tools });
+                self.send(&tool.upstream, guarded, client, Call { params: &params, ..call }, report)
+                    .await
             }
             (Serves::Toolset(_), _) => Err(unknown()),
             (Serves::Agent(agent), _) => {
@@ -163,13 +165,14 @@ impl Shared {
     async fn send(
         &self,
         upstream: &Upstream,
+        guarded: Option<Guarded<'_>>,
         client: &Client,
         call: Call<'_>,
         report: &Report<'_>,
     ) -> Result<Reply, Stop> {
         report.goes_to(&upstream.target);
         self.admit_to(upstream, client, call.method, call.params).await.map_err(Stop::Denied)?;
-        let lane = self.lane(upstream, client).await?;
+        let lane = &self.lane(upstream, client).await?;
         let is_personal = lane.person.is_some();
         client.ask.iter().filter(|_| is_personal).for_each(|ask| ask.mark_personal());
         let send = |connection: Arc<Connection>| async move {
@@ -178,10 +181,15 @@ impl Shared {
             if !is_personal {
                 report.masks_with(&connection.journal().masks);
             }
+            if let Some(guarded) = guarded
+                && let Some(state) = self.why_held(guarded, lane, &connection).await?
+            {
+                return Ok(Err(Stop::Held(held(&report.tool().unwrap_or_default(), state))));
+            }
             let is_modern = connection.hello().is_modern();
             // A legacy server keeps one list of tasks for a connection, which all callers share.
             if !is_modern && call.method.starts_with("tasks/") {
-                return Ok(Err(RpcError::method_not_found()));
+                return Ok(Ok(Err(RpcError::method_not_found())));
             }
             // A model cannot repeat a call with more input, as a modern client does.
             let reply = match client.is_modern && client.ask.is_none() {
@@ -195,13 +203,13 @@ impl Shared {
                 self.upstreams.post(&upstream.target).inspect(|post| post.glimpse(page));
             }
             let reply = if is_personal { reply.map(eras::private) } else { reply };
-            Ok(match (is_modern, client.is_modern) {
+            Ok(Ok(match (is_modern, client.is_modern) {
                 (false, true) => eras::for_modern(call.method, reply),
                 (true, false) => eras::for_legacy(call.method, reply),
                 _ => reply,
-            })
+            }))
         };
-        Ok(self.upstreams.run(&upstream.target, &lane, call.trace, send).await?)
+        self.upstreams.run(&upstream.target, lane, call.trace, send).await?
     }
 
     /// Which of a server's upstreams this client uses.

@@ -11,6 +11,7 @@ mod describe;
 mod dispatch;
 mod endpoint;
 mod eras;
+mod hold;
 mod legacy;
 mod line;
 mod listen;

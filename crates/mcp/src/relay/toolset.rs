@@ -6,29 +6,17 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use indexmap::IndexMap;
-use toolyard_api::{Failure, FailureCode, RawJson, ToolState};
+use toolyard_api::{Failure, FailureCode, RawJson};
 
-use super::answer::invalid_params;
 use super::dispatch::Client;
-use super::{Endpoint, Hold, Shared, ToolsetTool, Upstream, eras};
-use crate::connection::{Connection, Definition};
+use super::{Endpoint, Shared, ToolsetTool, Upstream, eras};
+use crate::connection::Connection;
 use crate::json::{self, Builder, Object};
 use crate::pool::Lane;
-use crate::rpc::RpcError;
-use crate::{ListKind, Trace, definition};
+use crate::{ListKind, Trace};
 
 /// An agent lists once for each question, and would answer without a tool that came late.
 const ASK_PATIENCE: Duration = Duration::from_secs(60);
-
-/// The answer to a call of a tool that is held back.
-pub fn held(name: &str, state: ToolState) -> RpcError {
-    let why = match state {
-        ToolState::Changed => "its server has changed it, and no one has accepted that in Toolyard",
-        ToolState::Gone => "its server no longer has it",
-        ToolState::Personal => "its server's tools differ by person, so they cannot be reviewed",
-    };
-    invalid_params(&format!("The tool {name} is held back: {why}."))
-}
 
 impl Shared {
     /// A tool is left out while its server is broken, refuses this caller, or no longer has it,
@@ -83,10 +71,12 @@ impl Shared {
         client: &Client,
     ) -> Result<HashMap<String, RawJson>, Option<Failure>> {
         let (lane, connected) = (OnceLock::new(), OnceLock::new());
+        let holds_changes = picked.iter().any(|picked| picked.hold.is_some());
         let list = |connection: Arc<Connection>| {
             connected.get_or_init(|| ());
             client.ask.iter().for_each(|ask| ask.learn(&connection.journal().masks));
-            async move { Ok((connection.list(ListKind::Tools, Trace::OFF).await?, connection)) }
+            let began = holds_changes.then(|| connection.begin_reading());
+            async move { Ok((connection.list(ListKind::Tools, Trace::OFF).await?, connection, began)) }
         };
         let listing = async {
             self.admit_to(upstream, client, "tools/list", &Object::default())
@@ -94,14 +84,16 @@ impl Shared {
                 .map_err(|_| None)?;
             let mut chosen = self.lane(upstream, client).await.map_err(|_| None)?;
             // The accepted definitions are written as the usual connection has them.
-            chosen.prefers_legacy &= picked.iter().all(|picked| picked.hold.is_none());
+            chosen.prefers_legacy &= !holds_changes;
             let (target, lane) = (&upstream.target, lane.get_or_init(|| chosen));
-            let (mut tools, connection) =
+            let (mut tools, connection, began) =
                 self.upstreams.run(target, lane, Trace::OFF, list).await.map_err(Some)?;
             if let Some(post) = self.upstreams.post(target) {
                 post.report_news(lane, &connection, &tools).await;
             }
-            self.hold_back(upstream, picked, &connection, &mut tools).await;
+            if let Some(began) = began {
+                self.hold_back(upstream, picked, &connection, began, &mut tools).await;
+            }
             Ok::<_, Option<Failure>>(tools)
         };
         let patience = if client.ask.is_some() { ASK_PATIENCE } else { self.limits.patience };
@@ -110,40 +102,6 @@ impl Shared {
             self.announce_when_started(upstream, lane.clone());
         }
         Ok(outcome.map_err(|_| None)??.into_iter().map(|tool| (tool.name, tool.json)).collect())
-    }
-
-    /// Judges the very definitions that would be served, so that a rewritten one never gets out,
-    /// whether or not the change has been noticed yet.
-    async fn hold_back(
-        &self,
-        upstream: &Upstream,
-        picked: &[&ToolsetTool],
-        connection: &Connection,
-        tools: &mut Vec<Definition>,
-    ) {
-        if picked.iter().all(|picked| picked.hold.is_none()) {
-            return;
-        }
-        let mask = &connection.journal().masks.credentials;
-        let wanted: HashMap<_, _> = picked.iter().map(|p| (&p.tool, p.hold.as_ref())).collect();
-        tools.retain(|tool| {
-            matches!(wanted.get(&tool.name), Some(Some(Hold::Accepted(_) | Hold::Unseen)))
-        });
-        let digests: Vec<_> = tools.iter().map(|t| definition::seen(t, mask).digest).collect();
-        let is_known = |(tool, digest): (&Definition, &String)| matches!(wanted[&tool.name], Some(Hold::Accepted(known)) if known == digest);
-        if tools.iter().zip(&digests).all(is_known) {
-            return;
-        }
-        // This very list may have changed what is accepted since the endpoint was built.
-        let mut accepted = HashMap::new();
-        if let Some(post) = self.upstreams.post(&upstream.target) {
-            if picked.iter().any(|picked| picked.hold == Some(Hold::Unseen)) {
-                let _ = self.upstreams.inspect(&upstream.target).await;
-            }
-            accepted = post.accepted().await;
-        }
-        let mut digests = digests.iter();
-        tools.retain(|tool| accepted.get(&tool.name) == digests.next());
     }
 
     /// Has clients list again once a server that was still installing is up.

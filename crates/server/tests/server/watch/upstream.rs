@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use axum::{Router, routing};
 use http::StatusCode;
 use serde_json::{Value, json};
-use tokio::sync::Notify;
+use tokio::sync::watch;
 
 pub struct Upstream {
     url: String,
@@ -21,7 +21,8 @@ struct Shared {
     /// A JSON array, as it is sent. It is empty while the server is broken.
     tools: Mutex<String>,
     methods: Mutex<Vec<String>>,
-    changed: Notify,
+    /// Whether a change was ever announced, which every stream then tells of.
+    changed: watch::Sender<bool>,
 }
 
 pub fn tool(name: &str, description: &str) -> Value {
@@ -54,7 +55,7 @@ impl Upstream {
     }
 
     pub fn announce(&self) {
-        self.state.changed.notify_one();
+        self.state.changed.send_replace(true);
     }
 
     pub fn count(&self, method: &str) -> usize {
@@ -85,10 +86,14 @@ async fn answer(State(state): State<Arc<Shared>>, body: String) -> Response {
 }
 
 async fn notices(State(state): State<Arc<Shared>>) -> Response {
-    let notices = futures::stream::unfold(state, async |state| {
-        state.changed.notified().await;
+    let mut changed = state.changed.subscribe();
+    if *changed.borrow() {
+        changed.mark_changed();
+    }
+    let notices = futures::stream::unfold(changed, async |mut changed| {
+        changed.changed().await.ok()?;
         let notice = json!({ "jsonrpc": "2.0", "method": "notifications/tools/list_changed" });
-        Some((Ok::<_, Infallible>(Event::default().data(notice.to_string())), state))
+        Some((Ok::<_, Infallible>(Event::default().data(notice.to_string())), changed))
     });
     Sse::new(notices).into_response()
 }
