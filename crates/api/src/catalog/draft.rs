@@ -16,6 +16,8 @@ words! {
         Argument,
         #[default]
         Variable,
+        /// A script's code.
+        Source,
     }
 
     #[derive(Default)]
@@ -45,7 +47,7 @@ records! {
         pub inputs: Vec<Input>,
         #[serde(default)]
         pub notes: Vec<Note>,
-        /// How the answers make the address, command, arguments, headers and variables. It is
+        /// How the answers make the address, command, arguments, headers, variables and source. It is
         /// empty when there are no inputs.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub template: Vec<Row>,
@@ -59,7 +61,7 @@ records! {
         pub name: String,
         pub description: String,
         pub required: bool,
-        /// The answer is stored in a secret, except in an address or command, which take none.
+        /// The answer is stored in a secret, except in an address, command or source, which take none.
         pub secret: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub default: Option<String>,

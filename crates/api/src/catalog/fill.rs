@@ -81,7 +81,7 @@ impl Draft {
         let (mut target, mut query, mut words) = (String::new(), Vec::new(), Vec::new());
         for row in whole {
             match row.place {
-                Place::Url | Place::Command => target = run.write(row, None),
+                Place::Url | Place::Command | Place::Source => target = run.write(row, None),
                 Place::Query => query.push(run.write(row, None)),
                 Place::Argument => run.argument(row, &mut words),
                 Place::Header | Place::Variable => {}
@@ -94,7 +94,8 @@ impl Draft {
                 *url = format!("{target}{joint}{}", query.join("&"));
             }
             Transport::Stdio { command, args, .. } => (*command, *args) = (target, words),
-            Transport::Script { .. } => {}
+            Transport::Script { .. } if target.is_empty() => {}
+            Transport::Script { source, .. } => *source = target,
         }
         *filled.transport.pairs_mut() = run.pairs;
         filled.secret = secret_name
@@ -203,7 +204,8 @@ impl<'a> Run<'a> {
             written += &literal(&std::mem::take(&mut text));
             written += &placeholder;
         }
-        written + &literal(&text)
+        // Source has no placeholders, and so no escapes.
+        if row.place == Place::Source { text } else { written + &literal(&text) }
     }
 
     /// Adds the value to `text`, or gives the placeholder that stands for it.

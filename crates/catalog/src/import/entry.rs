@@ -281,9 +281,11 @@ fn script(fields: &mut Fields, reader: &mut Reader) -> Result<Transport, Skip> {
         _ => return Err(Skip::new(SkipCode::WrongType, "language")),
     };
     variables(fields, reader)?;
+    let source = fields.take(&["source"]).text().unwrap_or_default();
+    reader.source(source)?;
     Ok(Transport::Script {
         language,
-        source: fields.take(&["source"]).text().unwrap_or_default().to_owned(),
+        source: source.to_owned(),
         packages: fields.take(&["packages"]).words().map(Into::into).collect(),
         env: toolyard_api::Pairs::new(),
         folders: folders(fields),

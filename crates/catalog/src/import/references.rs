@@ -2,7 +2,7 @@
 //!
 //! Nothing here reads an environment: a reference means the machine that the file came from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use toolyard_api::catalog::{Input, InputFormat, NoteCode, Piece, Place};
 use toolyard_api::credential::{is_credential_name, split_scheme};
@@ -265,6 +265,28 @@ impl Reader<'_, '_> {
     pub fn push(&mut self, place: Place, name: &str, value: &str) -> Result<(), Skip> {
         let pieces = self.pieces(value, Site(place, name))?;
         self.builder.push(place, name, pieces)
+    }
+
+    /// A script is code, so in it only a reference to one of the entry's own inputs is a question.
+    pub fn source(&mut self, source: &str) -> Result<(), Skip> {
+        const OPENING: &str = "${input:";
+        let ids: HashSet<_> =
+            self.inputs.iter().filter_map(|input| input.get("id").word()).collect();
+        let (mut pieces, mut end) = (Vec::new(), 0);
+        for (start, _) in source.match_indices(OPENING) {
+            let rest = &source[start + OPENING.len()..];
+            let (id, rest) = rest.split_at(rest.find(['}', '$']).unwrap_or_default());
+            if rest.starts_with('}') && ids.contains(id) {
+                pieces.push(Piece::Text(source[end..start].to_owned()));
+                pieces.push(self.declared(id, Site(Place::Source, ""))?);
+                end = source.len() - rest.len() + 1;
+            }
+        }
+        if pieces.is_empty() {
+            return Ok(());
+        }
+        pieces.push(Piece::Text(source[end..].to_owned()));
+        self.builder.push(Place::Source, "", pieces)
     }
 
     pub fn url(&mut self, url: &str) -> Result<(), Skip> {

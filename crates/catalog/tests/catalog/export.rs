@@ -70,6 +70,45 @@ fn a_script_comes_back_with_all_its_settings() {
 }
 
 #[test]
+fn a_script_loses_what_looks_like_a_credential_and_keeps_its_code() {
+    let random = "Zx81Kq7mP2vLw9Tn4RbY6cHd";
+    let (jwt, key) = (format!("eyJhbGciOiJIUzI1NiJ9.{random}.{random}"), format!("{random}\nAb=="));
+    let cases = [
+        (r#"API_KEY: str = "§""#, "hunter"),
+        ("const a = `${input:SOURCE_LINE_1} $${b}`, password = '§';", "correct horse battery"),
+        (r#"headers={"Accept": "a/b", "X-Api-Key": "§"}"#, "hunter2"),
+        (r#"os.getenv("CRM_TOKEN", "§")"#, "hunter2"),
+        ("const token = process.env.CRM_TOKEN ?? '§';", "hunter2"),
+        (r#"return request["token"] == "§""#, "hunter2"),
+        (r#"get(url, auth=("me", "§"))"#, "hunter"),
+        (r#"connect("postgres://me:§@db/a")"#, "hunter2"),
+        (r#"connect("host=db user=me password=§")"#, "hunter2"),
+        (r#"get(f"https://a.example/?q={q}&api_key=§")"#, "hunter2"),
+        (r#"send("Bearer §")"#, "hunter22"),
+        ("# It's §, as before\nclient('§')", random),
+        ("use('§')", "ghp_aaaaaaaaaaaaaaaa1"),
+        ("use('§')", &jwt),
+        ("pem = `-----BEGIN PRIVATE KEY-----\n§\n-----END PRIVATE KEY-----`", &key),
+    ];
+    let script = |source: &str| {
+        let transport =
+            json!({"type": "script", "language": "python", "source": source, "env": {}});
+        json!({"name": "a", "transport": transport})
+    };
+    for (source, credential) in cases {
+        assert_round_trip(script(&source.replace('§', credential)), &[credential]);
+    }
+    let harmless = r#"
+        token = os.environ["CRM_TOKEN"] or os.getenv("API_KEY", "") or fetch(token=token)
+        headers = {"Authorization": f"Bearer {token}", "token": "The page to start at", "key": "name"}
+        get(`https://${user}:${password}@a.example/?api_key=${key}`, "Bearer " + token, "?key=" + key)
+        raise Error("Invalid token: expired", title="Basic usage", TOKEN_URL="https://a.example/token")
+        convertBase64ToUint8Array(hf_hub_download_file("Meta-Llama-3-70B-Instruct"), max_tokens="9")
+    "#;
+    assert_round_trip(script(harmless), &[]);
+}
+
+#[test]
 fn an_export_that_could_not_be_imported_is_refused() {
     let script =
         transport(json!({"type": "script", "language": "python", "source": "#".repeat(30_000)}));

@@ -1,5 +1,9 @@
 //! Writes records as a file that imports again, with every sensitive value turned into a question.
 
+mod source;
+
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 use toolyard_api::catalog::{InputFormat, free_name, limits, word};
@@ -64,7 +68,11 @@ pub fn file(servers: &[ServerInput]) -> Result<String, Box<Problem>> {
 }
 
 fn entry(server: &ServerInput) -> Entry<'_> {
-    let mut questions = Questions::default();
+    let script = match &server.transport {
+        Transport::Script { source, .. } => source,
+        Transport::StreamableHttp { .. } | Transport::Stdio { .. } => "",
+    };
+    let mut questions = Questions { asked: Vec::new(), script };
     let mut transport = server.transport.clone();
     for (name, value) in transport.pairs_mut() {
         let is_secret = credential::is_credential_name(name) || is_sensitive(value);
@@ -87,7 +95,7 @@ fn entry(server: &ServerInput) -> Entry<'_> {
             *args =
                 (0..words.len()).map(|at| questions.argument(&words[..at], words[at])).collect();
         }
-        Transport::Script { .. } => {}
+        Transport::Script { source, .. } => *source = questions.script(),
     }
     Entry {
         transport,
@@ -98,19 +106,39 @@ fn entry(server: &ServerInput) -> Entry<'_> {
         version: &server.version,
         timeout_seconds: server.timeout_seconds,
         per_caller: server.per_caller,
-        inputs: questions.0,
+        inputs: questions.asked,
     }
 }
 
-#[derive(Default)]
-struct Questions(Vec<Question>);
+struct Questions<'a> {
+    asked: Vec<Question>,
+    /// The source, if any. It has no escapes, so no question has an id that it already refers to.
+    script: &'a str,
+}
 
-impl Questions {
+impl Questions<'_> {
     fn ask(&mut self, name: &str, password: bool, format: InputFormat) -> String {
-        let id = free_name(&word(name), |id| self.0.iter().any(|question| question.id == id));
-        let reference = format!("${{input:{id}}}");
-        self.0.push(Question { id, password, format });
-        reference
+        let reference = |id: &str| format!("${{input:{id}}}");
+        let id = free_name(&word(name), |id| {
+            self.asked.iter().any(|asked| asked.id == id) || self.script.contains(&reference(id))
+        });
+        let written = reference(&id);
+        self.asked.push(Question { id, password, format });
+        written
+    }
+
+    /// Asks once for each credential in the source, by the line that it is first on.
+    fn script(&mut self) -> String {
+        let (script, mut asked) = (self.script, HashMap::new());
+        let (mut written, mut end) = (String::new(), 0);
+        for span in source::credentials(script) {
+            written += &script[end..span.start];
+            end = span.end;
+            let line = script[..span.start].split('\n').count();
+            let ask = || self.ask(&format!("SOURCE_LINE_{line}"), true, InputFormat::String);
+            written += asked.entry(&script[span]).or_insert_with(ask);
+        }
+        written + &script[end..]
     }
 
     /// Keeps a value's placeholders, with the scheme or punctuation around them, and asks the rest.
