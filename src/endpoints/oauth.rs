@@ -30,7 +30,7 @@ texts! {
     AUDIENCE = "Audience", "オーディエンス";
     AUDIENCE_HINT = "What a token's aud must hold, if not this endpoint's URL. With Auth0, your API's identifier.", "トークンの aud に必要な値（このエンドポイントの URL 以外の場合）。Auth0 では API の識別子です。";
     SCOPES = "Scopes", "スコープ";
-    SCOPES_HINT = "What clients are told to ask for.", "クライアントに要求させるスコープです。";
+    SCOPES_HINT = "What clients are told to ask for. A token must have each, apart from OpenID's own such as profile.", "クライアントに要求させるスコープです。profile など OpenID のスコープ以外は、すべてトークンに必要です。";
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -80,6 +80,7 @@ fn describe(fault: TokenFault) -> Text {
         TokenFault::NoSubject => "トークンにサブジェクトがありません。",
         TokenFault::Revoked => "トークンが不明か、取り消されています。",
         TokenFault::Disabled => "トークンのユーザーは無効です。",
+        TokenFault::MissingScope => "このエンドポイントに必要なスコープがトークンにありません。",
         TokenFault::NotAllowed => {
             "トークンは有効ですが、この人はこのエンドポイントを利用できません。"
         }

@@ -5,13 +5,18 @@ use crate::{Denial, RawJson, Role};
 /// The `provider` of an endpoint that uses Toolyard's own authorization server.
 pub const BUILTIN: &str = "builtin";
 
+/// These ask a provider for claims or a refresh token. They permit nothing at an endpoint, and many
+/// providers leave them out of an access token.
+const OPENID_SCOPES: [&str; 6] =
+    ["openid", "profile", "email", "address", "phone", "offline_access"];
+
 records! {
     #[derive(PartialEq)]
     #[serde(deny_unknown_fields)]
     pub struct OauthAccess {
         /// `builtin`, or an identity provider's id.
         pub provider: String,
-        /// What clients are told to ask for.
+        /// What clients are told to ask for. A token must have each, but for OpenID Connect's own.
         #[serde(default = "default_scopes")]
         pub scopes: Vec<String>,
         /// With a provider: the audience that tokens must name, if not the endpoint's URL.
@@ -127,6 +132,7 @@ words! {
         Revoked,
         Disabled,
         NotAllowed,
+        MissingScope,
     }
 }
 
@@ -152,6 +158,22 @@ impl OauthAccess {
 
     pub fn is_builtin(&self) -> bool {
         self.provider == BUILTIN
+    }
+
+    /// The scopes that a token must have. `…/.default` is how Microsoft Entra is asked for whichever
+    /// a client was given.
+    pub fn required_scopes(&self) -> impl Iterator<Item = &str> {
+        let scopes = self.scopes.iter().map(String::as_str);
+        scopes.filter(|scope| !OPENID_SCOPES.contains(scope) && !scope.ends_with("/.default"))
+    }
+
+    /// Whether a token with these scopes, separated by spaces, has the required ones. Entra is
+    /// asked for `api://APP/read`, and writes `read`.
+    pub fn is_covered_by(&self, granted: &str) -> bool {
+        self.required_scopes().all(|scope| {
+            let short = scope.strip_prefix("api://").and_then(|rest| rest.rsplit_once('/'));
+            granted.split(' ').any(|one| one == scope || short.is_some_and(|(_, name)| name == one))
+        })
     }
 
     /// Whether the built-in server lets this user connect.
@@ -181,6 +203,7 @@ impl TokenFault {
             Self::Revoked => "The token is unknown or has been revoked.",
             Self::Disabled => "The token's user is disabled.",
             Self::NotAllowed => "The token is valid, but its person may not use this endpoint.",
+            Self::MissingScope => "The token lacks a scope that this endpoint requires.",
         }
     }
 }

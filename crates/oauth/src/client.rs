@@ -12,9 +12,10 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, RequestBuilder, redirect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use url::Url;
+use url::{Position, Url};
 
 use crate::address::{is_private, literal};
+use crate::trusted::is_trusted;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const BODY_BYTES: usize = 1 << 20;
@@ -25,7 +26,7 @@ const JSON: HeaderValue = HeaderValue::from_static("application/json");
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     /// For addresses that a stranger supplied. It uses no proxy, since a proxy would resolve names
-    /// out of the guard's sight.
+    /// out of the guard's sight. The operator may exempt hosts: see [`crate::trust_hosts`].
     Public,
     /// For addresses that an admin chose, private ones included.
     Anywhere,
@@ -49,6 +50,11 @@ pub enum Error {
     Json(String),
     #[error("{0}")]
     Network(String),
+    /// The guarded client got no answer, where the proxy might have.
+    #[error(
+        "{cause} (Toolyard reaches {host} directly, not through a proxy, unless --oauth-hosts names it)"
+    )]
+    Direct { host: String, cause: Box<Error> },
 }
 
 impl From<reqwest::Error> for Error {
@@ -67,13 +73,13 @@ impl From<reqwest::Error> for Error {
 #[derive(Clone, Debug)]
 pub struct Http {
     reach: Reach,
-    /// Built on first use, since loading the system's roots takes a while.
-    client: Arc<OnceLock<Result<Client, Error>>>,
+    /// One for each reach. Built on first use, since loading the system's roots takes a while.
+    clients: Arc<[OnceLock<Result<Client, Error>>; 2]>,
 }
 
 impl Http {
     pub fn new(reach: Reach) -> Self {
-        Self { reach, client: Arc::default() }
+        Self { reach, clients: Arc::default() }
     }
 
     /// Reads a JSON document. Anything but 200 is an error.
@@ -89,7 +95,7 @@ impl Http {
     pub async fn get(&self, url: &Url) -> Result<HttpResponse, Error> {
         let mut url = url.clone();
         for _ in 0..=REDIRECTS {
-            let response = read(self.request(Method::GET, &url)?.header(ACCEPT, JSON)).await?;
+            let response = self.exchange(Method::GET, &url, |get| get.header(ACCEPT, JSON)).await?;
             let location = response.headers().get(LOCATION).and_then(|value| value.to_str().ok());
             let Some(location) = location.filter(|_| response.status().is_redirection()) else {
                 return Ok(response);
@@ -105,8 +111,7 @@ impl Http {
 
     /// Follows no redirect.
     pub async fn post_json(&self, url: &Url, body: &impl Serialize) -> Result<HttpResponse, Error> {
-        let request = self.request(Method::POST, url)?;
-        read(request.header(ACCEPT, JSON).json(body)).await
+        self.exchange(Method::POST, url, |post| post.header(ACCEPT, JSON).json(body)).await
     }
 
     /// Follows no redirect, so credentials go only where they were addressed.
@@ -114,22 +119,35 @@ impl Http {
         let (head, body) = request.into_parts();
         let url = head.uri.to_string();
         let url = Url::parse(&url).map_err(|_| Error::Url(url))?;
-        read(self.request(head.method, &url)?.headers(head.headers).body(body)).await
+        self.exchange(head.method, &url, |request| request.headers(head.headers).body(body)).await
     }
 
-    fn request(&self, method: Method, url: &Url) -> Result<RequestBuilder, Error> {
+    async fn exchange(
+        &self,
+        method: Method,
+        url: &Url,
+        fill: impl FnOnce(RequestBuilder) -> RequestBuilder,
+    ) -> Result<HttpResponse, Error> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Error::Url(url.to_string()));
         }
+        let reach = if is_trusted(url) { Reach::Anywhere } else { self.reach };
         // An address in the URL never passes through the resolver.
         if let Some(address) = literal(url)
-            && self.reach == Reach::Public
+            && reach == Reach::Public
             && is_private(address)
         {
             return Err(Error::Private(address.to_string()));
         }
-        let client = self.client.get_or_init(|| build(self.reach));
-        Ok(client.as_ref().map_err(Error::clone)?.request(method, url.clone()))
+        let client = self.clients[reach as usize].get_or_init(|| build(reach));
+        let request = fill(client.as_ref().map_err(Error::clone)?.request(method, url.clone()));
+        read(request).await.map_err(|cause| match cause {
+            Error::Timeout | Error::Network(_) | Error::Private(_) if reach == Reach::Public => {
+                let host = url[Position::BeforeHost..Position::AfterPort].to_owned();
+                Error::Direct { host, cause: cause.into() }
+            }
+            cause => cause,
+        })
     }
 }
 

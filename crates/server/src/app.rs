@@ -71,6 +71,7 @@ impl App {
         let metrics = Arc::new(Metrics::new());
         let activity = Arc::new(Recorder::new(options.activity.retention(), metrics.clone()));
         let relay = Relay::new(upstreams.clone(), activity.clone(), Limits::default());
+        toolyard_oauth::trust_hosts(options.oauth_hosts.clone());
         // Only an admin can name a provider, and a company's own is often on its private network.
         let http = Http::new(Reach::Anywhere);
         let people = People::new(&store, &activity, http.clone(), site.clone());

@@ -65,6 +65,9 @@ pub(crate) struct ServeOptions {
     /// Reverse proxies whose X-Forwarded-For is believed, besides loopback: addresses or networks
     #[arg(long, env = "TOOLYARD_TRUSTED_PROXIES", value_delimiter = ',')]
     pub trusted_proxies: Vec<Network>,
+    /// Hosts of OAuth metadata and providers to reach through HTTPS_PROXY, with no check of their address
+    #[arg(long, env = "TOOLYARD_OAUTH_HOSTS", value_delimiter = ',')]
+    pub oauth_hosts: Vec<toolyard_oauth::TrustedHost>,
     /// This replica's name, which its MCP session ids start with, for a load balancer to route by
     #[arg(long, env = "TOOLYARD_REPLICA")]
     pub replica: Option<ReplicaName>,

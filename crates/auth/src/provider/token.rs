@@ -19,6 +19,8 @@ pub struct Verified {
     pub expires_at: u64,
     pub not_before: u64,
     pub audiences: Vec<String>,
+    /// Separated by spaces.
+    pub scope: String,
 }
 
 /// What a token says, which anyone may have written.
@@ -61,7 +63,10 @@ impl Verified {
         let time = |value: &Value| value.as_f64().map(|seconds| seconds as u64);
         let subject = claims.get("sub").and_then(Value::as_str);
         let subject = subject.filter(|text| !text.is_empty() && !text.contains('\0'));
+        // Okta and Microsoft Entra have their own name for it.
+        let scopes = claims.get("scope").or(claims.get("scp")).into_iter().flat_map(texts);
         Ok(Self {
+            scope: scopes.collect::<Vec<_>>().join(" "),
             subject: subject.ok_or(TokenFault::NoSubject)?.to_owned(),
             expires_at: claims.get("exp").and_then(time).ok_or(TokenFault::NoExpiry)?,
             not_before: claims.get("nbf").map_or(Some(0), time).ok_or(TokenFault::Malformed)?,

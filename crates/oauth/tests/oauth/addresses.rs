@@ -1,6 +1,6 @@
 //! The private-address guard, as a pure function.
 
-use toolyard_oauth::{is_private, is_secure};
+use toolyard_oauth::{TrustedHost, is_private, is_secure};
 
 #[test]
 fn addresses_off_the_public_internet_are_private() {
@@ -28,5 +28,19 @@ fn plain_http_is_secure_only_on_loopback() {
     }
     for url in ["http://a.test/", "http://localhost.a.test/", "javascript:1", "ftp://localhost/"] {
         assert!(!is_secure(&url.parse().unwrap()), "{url}");
+    }
+}
+
+#[test]
+fn a_trusted_host_is_that_very_name_and_port_over_https() {
+    for typed in ["login.test", " Login.Test:443 ", "https://login.test/"] {
+        let host: TrustedHost = typed.parse().unwrap();
+        assert!(host.covers(&"https://login.test/a?b".parse().unwrap()), "{typed}");
+        let others = "http://login.test/ https://login.test:8443/ https://a.login.test/ \
+            https://login.test.a.test/ https://login.test@a.test/";
+        assert!(!others.split(' ').any(|url| host.covers(&url.parse().unwrap())), "{typed}");
+    }
+    for typed in ["*.login.test", "http://login.test", "login.test/tenant", "a b"] {
+        assert!(typed.parse::<TrustedHost>().is_err(), "{typed}");
     }
 }

@@ -61,6 +61,6 @@ async fn a_public_client_refuses_this_server_by_address_and_by_name() {
     for host in ["127.0.0.1", "localhost"] {
         let url = format!("{}/moved", origin.replace("127.0.0.1", host)).parse().unwrap();
         let error = Http::new(Reach::Public).get(&url).await.unwrap_err();
-        assert_eq!(error, Error::Private(host.into()));
+        assert!(error.to_string().starts_with(&format!("{host} is a private address")), "{error}");
     }
 }

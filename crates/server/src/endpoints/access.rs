@@ -120,7 +120,7 @@ impl Endpoints {
         }
         identified.or_else(|refusal| {
             let is_anonymous = match refusal.token_fault() {
-                None | Some(TokenFault::NotAllowed) => true,
+                None | Some(TokenFault::NotAllowed | TokenFault::MissingScope) => true,
                 // It may be a shared token that the authorizer checks.
                 Some(TokenFault::Malformed | TokenFault::WrongIssuer) => {
                     served.access.authorizer.is_some()

@@ -92,6 +92,8 @@ impl People {
             TokenFault::WrongAudience
         } else if !oauth.admits_user(&token.user.id, token.user.role) {
             TokenFault::NotAllowed
+        } else if !oauth.is_covered_by(&token.scope) {
+            TokenFault::MissingScope
         } else {
             return Ok(person.clone());
         };
@@ -122,12 +124,15 @@ impl People {
             return Err(refusal(TokenFault::Disabled));
         }
         let is_left_to_authorizer = oauth.people.is_empty() && served.endpoint.authorizer.is_some();
-        if oauth.everyone || is_left_to_authorizer || oauth.people.contains(&verified.subject) {
-            let Some(user) = user else { return Ok(person.clone()) };
-            let user_id = Some(user.id.as_str().into());
-            return Ok(Arc::new(Person { user_id, ..Person::clone(person) }));
+        if !(oauth.everyone || is_left_to_authorizer || oauth.people.contains(&verified.subject)) {
+            return Err(refusal(TokenFault::NotAllowed));
         }
-        Err(refusal(TokenFault::NotAllowed))
+        if !oauth.is_covered_by(&verified.scope) {
+            return Err(refusal(TokenFault::MissingScope));
+        }
+        let Some(user) = user else { return Ok(person.clone()) };
+        let user_id = Some(user.id.as_str().into());
+        Ok(Arc::new(Person { user_id, ..Person::clone(person) }))
     }
 
     pub async fn catch_up(&self, touched: &Touched) {

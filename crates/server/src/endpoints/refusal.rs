@@ -61,7 +61,9 @@ impl Cause {
             Self::NoToken => {
                 (unknown, "Sign in with OAuth, and send the token as Authorization: Bearer.")
             }
-            Self::Token(fault @ TokenFault::NotAllowed) => (forbidden, fault.english()),
+            Self::Token(fault @ (TokenFault::NotAllowed | TokenFault::MissingScope)) => {
+                (forbidden, fault.english())
+            }
             Self::Token(fault @ TokenFault::KeysUnavailable) => {
                 (StatusCode::SERVICE_UNAVAILABLE, fault.english())
             }
@@ -165,13 +167,13 @@ impl IntoResponse for Refusal {
         if let Cause::OverLimit(wait) = self.cause {
             headers.insert(header::RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).into());
         }
-        if status == StatusCode::UNAUTHORIZED {
-            let challenge = match self.cause {
-                Cause::Closed | Cause::NoCredential | Cause::NoToken => "Bearer",
-                _ => r#"Bearer error="invalid_token""#,
-            };
-            headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static(challenge));
-        }
+        let challenge = match self.cause {
+            Cause::Token(TokenFault::MissingScope) => r#"Bearer error="insufficient_scope""#,
+            _ if status != StatusCode::UNAUTHORIZED => return response,
+            Cause::Closed | Cause::NoCredential | Cause::NoToken => "Bearer",
+            _ => r#"Bearer error="invalid_token""#,
+        };
+        headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static(challenge));
         response
     }
 }

@@ -45,6 +45,9 @@ fn of_access(today: &Access, wanted: &Access) -> [(Widening, bool); 7] {
 }
 
 fn admits_more(today: &OauthAccess, wanted: &OauthAccess) -> bool {
+    if today.required_scopes().any(|scope| !wanted.required_scopes().any(|kept| kept == scope)) {
+        return true;
+    }
     let names_more = wanted.people.iter().any(|person| !today.people.contains(person));
     if wanted.is_builtin() {
         return names_more || wanted.roles.iter().any(|role| !today.roles.contains(role));

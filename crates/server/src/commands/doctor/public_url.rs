@@ -8,7 +8,8 @@ use reqwest::redirect::Policy;
 use reqwest::{Client, Response};
 use toolyard_api::endpoint::PREFIX;
 use toolyard_api::{Capabilities, Problem, ProblemCode};
-use url::{Host, Url};
+use toolyard_oauth::is_loopback_host;
+use url::Url;
 
 use super::Finding::{self, Fault, Good, Warning};
 use crate::cli::ServeOptions;
@@ -44,7 +45,7 @@ pub async fn examine(options: &ServeOptions) -> Result<Vec<Finding>> {
             Fault(format!("{site} does not answer: {cause}.\n{advice}"))
         }
     }];
-    if !site.is_https() && !is_loopback(&site.to_string().parse()?) {
+    if !site.is_https() && !is_loopback_host(&site.to_string().parse()?) {
         let text = "Passwords and keys cross the network in the clear. Use an https address.";
         findings.push(Warning(text.into()));
     }
@@ -78,12 +79,4 @@ async fn judge(site: &Site, response: Response) -> Finding {
          --public-url, and that a proxy in front passes {}{PREFIX} on to it.",
         site.base_path()
     ))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    }
 }

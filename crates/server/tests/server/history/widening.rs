@@ -28,6 +28,8 @@ async fn each_widening_is_named_and_refused_and_its_reverse_is_not() {
     let oauth = |roles: &[&str], people: &[&str]| {
         access(json!({ "oauth": { "provider": "builtin", "roles": roles, "people": people } }))
     };
+    let scoped =
+        |scopes: &[&str]| access(json!({ "oauth": { "provider": "builtin", "scopes": scopes } }));
     let rule = |source: &str| access(json!({ "authorizer": { "expression": source } }));
     let shared = tempfile::tempdir().unwrap();
     let folder = |writable: bool| {
@@ -42,6 +44,7 @@ async fn each_widening_is_named_and_refused_and_its_reverse_is_not() {
         ("oauth", oauth(&["admin"], &[]), plain.clone()),
         ("more_people", oauth(&["admin", "guest"], &[]), oauth(&["admin"], &[])),
         ("more_people", oauth(&["admin"], &["someone"]), oauth(&["admin"], &[])),
+        ("more_people", scoped(&["email"]), scoped(&["tools"])),
         ("authorizer_dropped", plain.clone(), rule("true")),
         ("shared", plain.clone(), json!({ "perCaller": true })),
         ("more_folders", folder(false), plain.clone()),

@@ -1,10 +1,11 @@
 //! The built-in authorization server.
 
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::{of_endpoint, parameter, serve, text};
 use crate::support::mcp::id_of;
-use crate::support::{Client, Reply, TestApp};
+use crate::support::{Client, Reply, Setup, TestApp};
 
 const REDIRECT: &str = "http://127.0.0.1:1/callback";
 /// From RFC 7636, appendix B.
@@ -97,6 +98,36 @@ impl Flow {
 #[track_caller]
 fn assert_error(reply: Reply, error: &str) {
     assert_eq!(reply.expect(400).json["error"], error);
+}
+
+#[tokio::test]
+async fn a_grant_without_a_scope_of_the_endpoint_does_not_open_it() {
+    let flow = Flow::start().await;
+    let earlier = flow.tokens().await;
+    let oauth = json!({ "provider": "builtin", "scopes": ["email", "tools"] });
+    flow.app.set(&flow.record, "access", json!({ "oauth": oauth })).await;
+    assert_eq!(flow.status(&earlier).await, 403);
+    assert_eq!(flow.status(&flow.tokens().await).await, 200);
+}
+
+#[tokio::test]
+async fn only_the_hosts_that_the_operator_names_are_reached_through_the_proxy() {
+    let proxy = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = proxy.local_addr().unwrap();
+    let setup = Setup::new().await.with_variable("HTTPS_PROXY", &format!("http://{address}"));
+    let flow = Flow::on(setup.with("OAUTH_HOSTS", "localhost:1, client.test").start().await).await;
+
+    let unnamed = format!("https://localhost:{}/client.json", address.port());
+    let refusal = flow.consent(json!({ "client_id": unnamed })).await.json.to_string();
+    assert!(refusal.contains("localhost is a private address"), "{refusal}");
+    assert!(refusal.contains("not through a proxy, unless --oauth-hosts"), "{refusal}");
+
+    let first_line = async {
+        let (socket, _) = proxy.accept().await.unwrap();
+        BufReader::new(socket).lines().next_line().await.unwrap().unwrap()
+    };
+    let named = flow.consent(json!({ "client_id": "https://client.test/client.json" }));
+    assert_eq!(tokio::join!(first_line, named).0, "CONNECT client.test:443 HTTP/1.1");
 }
 
 #[tokio::test]

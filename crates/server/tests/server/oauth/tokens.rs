@@ -101,6 +101,29 @@ async fn a_valid_token_is_not_yet_permission() {
 }
 
 #[tokio::test]
+async fn a_token_needs_the_endpoints_scopes_but_for_openids_own() {
+    let (app, provider, record, url) = start().await;
+    let scopes = "openid tools api://yard/read api://yard/.default";
+    let oauth = json!({ "provider": provider.id, "people": ["ann"], "scopes": [scopes] });
+    app.set(&record, "access", json!({ "oauth": oauth })).await;
+    let cases = [
+        (json!({ "scope": "tools api://yard/read" }), 200),
+        (json!({ "scp": ["read", "tools"] }), 200),
+        (json!({ "scp": "read tools more" }), 200),
+        (json!({ "scope": "openid read tools:none" }), 403),
+        (json!({ "scope": "tools" }), 403),
+    ];
+    for (claims, expected) in cases {
+        assert_eq!(status(&app, &provider.token(&url, claims.clone())).await, expected, "{claims}");
+    }
+    let unscoped = app.anonymous().bearer(&provider.token(&url, json!({}))).at("sum");
+    let reply = unscoped.call("add", json!({})).await.expect(403);
+    let challenge = reply.header("www-authenticate");
+    assert!(challenge.starts_with(r#"Bearer error="insufficient_scope", resource_metadata="#));
+    assert!(challenge.ends_with(&format!(r#"scope="{scopes}""#)), "{challenge}");
+}
+
+#[tokio::test]
 async fn keys_follow_a_rotation_and_strangers_cannot_have_them_fetched_at_will() {
     let (app, provider, _, url) = start().await;
     let claims = provider.claims(&url, json!({}));
