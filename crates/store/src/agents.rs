@@ -64,7 +64,6 @@ impl Change<'_> {
         let stored = self.agent(id).await?;
         Error::if_stale("agent", input.revision, stored.revision)?;
         input.slug.get_or_insert(stored.slug);
-        self.erase_replaced();
         let agent = self.save_agent(id, input).await?;
         self.note_revision(&agent.id, agent.clone(), RevisionAction::Edited).await?;
         Ok(agent)
@@ -76,7 +75,6 @@ impl Change<'_> {
         if delete.execute(self.sql()).await?.rows_affected() == 0 {
             return Err(Error::not_found("agent"));
         }
-        self.erase_replaced();
         self.release_slug(id).await
     }
 

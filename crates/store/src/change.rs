@@ -140,6 +140,7 @@ impl<'a> Change<'a> {
     }
 
     /// Notes that a sealed value was replaced or deleted, so that the commit erases its last copy.
+    /// A record's save is no such case: its revisions keep what it replaces.
     pub(crate) fn erase_replaced(&mut self) {
         self.has_replaced_sealed = true;
     }

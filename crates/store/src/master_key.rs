@@ -44,6 +44,26 @@ pub(crate) fn next_key_file(config: &Config) -> PathBuf {
     config.data_dir.join("master.key.next")
 }
 
+/// Is there once the key file has opened a PostgreSQL database.
+fn postgres_mark(config: &Config) -> PathBuf {
+    config.data_dir.join("master.key.postgres")
+}
+
+/// After a move, or a start with no database URL, a SQLite file has the same key. Rotating that one
+/// would discard the only key of the database that matters.
+pub(crate) fn refuse_if_file_serves_postgres(config: &Config) -> Result<()> {
+    let (file, mark) = (config.key_file(), postgres_mark(config));
+    if config.is_postgres() || !file.exists() || !mark.exists() {
+        return Ok(());
+    }
+    Err(Error::Setup(format!(
+        "{} is also the key of a PostgreSQL database, which would be lost without it. Nothing was \
+         changed. Give that database in --database-url, or remove {} if it is no longer used.",
+        file.display(),
+        mark.display()
+    )))
+}
+
 /// Migrates the database and gives its key.
 pub(crate) async fn unlock(database: &Database, config: &Config) -> Result<Key> {
     // This fails on a new database, which has no table yet. Any other fault recurs below.
@@ -55,7 +75,11 @@ pub(crate) async fn unlock(database: &Database, config: &Config) -> Result<Key> 
         Some(fingerprint) => fingerprint,
         None => settle_first(database, config).await?,
     };
-    match find(config, &fingerprint)? {
+    let found = find(config, &fingerprint)?;
+    if database.is_shared && config.master_key.is_none() {
+        files::touch(&postgres_mark(config))?;
+    }
+    match found {
         Found::Configured(key) => {
             // A crash may have come between a commit and this.
             database.erase_log().await?;

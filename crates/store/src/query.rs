@@ -59,11 +59,11 @@ pub(crate) fn without_nul(text: String) -> String {
 
 impl Change<'_> {
     /// Runs `head VALUES … tail` with many rows at a time.
-    pub(crate) async fn insert_rows<const COLUMNS: usize>(
+    pub(crate) async fn write_rows<const COLUMNS: usize>(
         &mut self,
-        head: &'static str,
+        head: &str,
         rows: Vec<[Value; COLUMNS]>,
-        tail: &'static str,
+        tail: &str,
     ) -> Result<()> {
         let mut rows = rows.into_iter();
         while rows.len() > 0 {

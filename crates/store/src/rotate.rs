@@ -17,6 +17,7 @@ pub async fn rotate_key(config: &Config, new_key: Option<SecretString>) -> Resul
         return Err(Error::Setup(format!("There is no data folder at {folder}.")));
     }
     let _lock = DataLock::take(config)?;
+    master_key::refuse_if_file_serves_postgres(config)?;
     match new_key {
         Some(text) => rotate_to_given(config, text).await,
         None if config.master_key.is_some() => Err(Error::Setup(
@@ -28,7 +29,7 @@ pub async fn rotate_key(config: &Config, new_key: Option<SecretString>) -> Resul
 }
 
 async fn rotate_to_generated(config: &Config) -> Result<()> {
-    let store = Store::open(config).await?;
+    let store = Store::open_existing(config).await?;
     reseal(&store, &master_key::generate(&next_key_file(config))?).await?;
     master_key::promote_next(&store.database, config).await?;
     store.close().await;
@@ -37,12 +38,12 @@ async fn rotate_to_generated(config: &Config) -> Result<()> {
 
 async fn rotate_to_given(config: &Config, text: SecretString) -> Result<()> {
     let key = Key::new(text.expose_secret(), "TOOLYARD_NEW_MASTER_KEY")?;
-    let store = match Store::open(config).await {
+    let store = match Store::open_existing(config).await {
         Ok(store) => store,
         // An earlier run may have been interrupted after its commit.
         Err(error) => {
             let rotated = Config { master_key: Some(text), ..config.clone() };
-            Store::open(&rotated).await.map_err(|_| error)?
+            Store::open_existing(&rotated).await.map_err(|_| error)?
         }
     };
     reseal(&store, &key).await?;
@@ -69,23 +70,21 @@ async fn reseal(store: &Store, new_key: &Key) -> Result<()> {
 
 async fn reseal_table(change: &mut Change<'_>, kind: Sealed, new_key: &Key) -> Result<()> {
     let table = kind.table();
-    let select = format!("SELECT id, sealed FROM {table} WHERE id > $1 ORDER BY id LIMIT 100");
-    let update = format!("UPDATE {table} SET sealed = $1 WHERE id = $2");
+    let select = format!("SELECT id, sealed FROM {table} WHERE id > $1 ORDER BY id LIMIT 128");
+    let head = format!("UPDATE {table} SET sealed = fresh.column2 FROM (");
+    let tail = format!(") AS fresh WHERE {table}.id = fresh.column1");
     let mut after = String::new();
     loop {
         let batch: Vec<(String, String)> =
             sqlx::query_as(AssertSqlSafe(&*select)).bind(&after).fetch_all(change.sql()).await?;
-        if batch.is_empty() {
-            return Ok(());
-        }
-        for (id, sealed) in batch {
+        let Some((last, _)) = batch.last() else { return Ok(()) };
+        after = last.clone();
+        let reseal = |(id, sealed): (String, String)| {
             let value: RawJson = change.key().open(kind, &id, &sealed)?;
-            sqlx::query(AssertSqlSafe(&*update))
-                .bind(new_key.seal(kind, &id, &value))
-                .bind(&id)
-                .execute(change.sql())
-                .await?;
-            after = id;
-        }
+            let sealed = new_key.seal(kind, &id, &value);
+            Ok([id.into(), sealed.into()])
+        };
+        let rows = batch.into_iter().map(reseal).collect::<Result<_>>()?;
+        change.write_rows(&head, rows, &tail).await?;
     }
 }

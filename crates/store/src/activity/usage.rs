@@ -82,7 +82,7 @@ impl Change<'_> {
                 totals.max_micros.into(),
             ]
         });
-        self.insert_rows(
+        self.write_rows(
             "INSERT INTO server_usage AS kept (server_id, at, calls, errors, total_micros, max_micros)",
             rows.collect(),
             "ON CONFLICT (server_id, at) DO UPDATE SET calls = kept.calls + excluded.calls,

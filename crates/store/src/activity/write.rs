@@ -32,7 +32,7 @@ impl Change<'_> {
         let rows = groups.iter().map(|(facts, places)| row(facts, places, calls, start, ended_at));
         let insert = "INSERT INTO activity (id, first_id, ended_at, outcome, endpoint, server_id,
                           caller, tool, caller_kind, method, stage, reason, ask_id, timings)";
-        self.insert_rows(insert, rows.collect(), "").await?;
+        self.write_rows(insert, rows.collect(), "").await?;
 
         let mut payloads = Vec::new();
         for (id, call) in (start..).zip(calls) {
@@ -43,7 +43,7 @@ impl Change<'_> {
             payloads.push([id.into(), position.into(), sealed.into()]);
         }
         let insert = "INSERT INTO activity_payloads (id, position, sealed)";
-        self.insert_rows(insert, payloads, "").await?;
+        self.write_rows(insert, payloads, "").await?;
 
         self.add_usage(calls).await?;
         sqlx::query("UPDATE activity_state SET last_id = $1, ended_at = $2, payload_position = $3")

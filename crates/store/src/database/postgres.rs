@@ -117,7 +117,9 @@ pub async fn refuse_if_served(transaction: &mut Transaction) -> Result<()> {
     Err(Error::Setup(advice.to_owned()))
 }
 
-/// Has a migration's text columns sort by their bytes, as SQLite's do, whatever the locale.
+/// Has a migration's text columns sort by their bytes, as SQLite's do, whatever the locale. It must
+/// happen as they are declared: SQLite has no collation "C", and PostgreSQL does not alter a column
+/// that a view uses. A test reads the outcome from the catalog.
 pub fn with_byte_order(migration: &str) -> String {
     migration.replace(" TEXT", r#" TEXT COLLATE "C""#).replace(r#"AS TEXT COLLATE "C""#, "AS TEXT")
 }

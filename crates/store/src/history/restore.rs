@@ -104,7 +104,6 @@ impl Change<'_> {
                 if is_new {
                     self.refuse_if_full("agents", limits::AGENTS).await?;
                 }
-                self.erase_replaced();
                 self.save_agent(id, input).await?.into()
             }
         })

@@ -56,7 +56,7 @@ impl Change<'_> {
         .execute(self.sql())
         .await?;
         if revision > limits::REVISIONS {
-            self.erase_revisions(id, limits::REVISIONS).await?;
+            self.delete_revisions(id, limits::REVISIONS).await?;
         }
         Ok(())
     }
@@ -95,9 +95,14 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Leaves the latest `kept`, and gives how many others there were.
+    /// Also empties SQLite's log, which costs too much for every save of a much-edited record.
     pub(super) async fn erase_revisions(&mut self, id: &str, kept: u32) -> Result<u64> {
         self.erase_replaced();
+        self.delete_revisions(id, kept).await
+    }
+
+    /// Leaves the latest `kept`, and gives how many others there were.
+    async fn delete_revisions(&mut self, id: &str, kept: u32) -> Result<u64> {
         let delete = sqlx::query(
             "DELETE FROM revisions WHERE record_id = $1 AND revision <= (
                  SELECT revision FROM revisions WHERE record_id = $1

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use toolyard_api::{Failure, HealthCheck, Server};
+use toolyard_api::{Failure, HealthCheck, ServerInput, Transport};
 
 use super::{SavedServer, Sighting};
 use crate::column::{from_now, now, rfc3339};
@@ -78,32 +78,36 @@ impl Change<'_> {
 
     /// Sets a claimed check's next turn. Gives whether the claim was still for this server as it is.
     pub async fn postpone_check(&mut self, server: &SavedServer) -> Result<bool> {
-        let Some(seconds) = interval(&server.record) else { return Ok(false) };
+        let record = &server.record;
+        let Some(seconds) = interval(record.health_check_seconds, &record.transport) else {
+            return Ok(false);
+        };
         let done = sqlx::query(
             "UPDATE servers SET check_due_at = $4
              WHERE id = $1 AND transport_revision = $2 AND check_seconds = $3",
         )
-        .bind(&server.record.id)
+        .bind(&record.id)
         .bind(i64::from(server.transport_revision))
         .bind(seconds)
-        .bind(next_turn(&server.record.id, seconds * 1_000, now()))
+        .bind(next_turn(&record.id, seconds * 1_000, now()))
         .execute(self.sql())
         .await?;
         Ok(done.rows_affected() > 0)
     }
 
     /// For a server that has a new interval or a new transport.
-    pub(super) async fn schedule_checks(&mut self, server: &Server) -> Result<()> {
-        let due = interval(server).map(|_| now() + place(&server.id, FIRST_WITHIN));
+    pub(super) async fn schedule_checks(&mut self, id: &str, server: &ServerInput) -> Result<()> {
+        let seconds = interval(server.health_check_seconds, &server.transport);
+        let due = seconds.map(|_| now() + place(id, FIRST_WITHIN));
         let update = sqlx::query("UPDATE servers SET check_due_at = $2 WHERE id = $1");
-        update.bind(&server.id).bind(due).execute(self.sql()).await?;
+        update.bind(id).bind(due).execute(self.sql()).await?;
         Ok(())
     }
 }
 
 /// A server where each person has their own account has none to be checked with.
-fn interval(server: &Server) -> Option<i64> {
-    server.health_check_seconds.filter(|_| !server.transport.is_personal()).map(i64::from)
+fn interval(seconds: Option<u32>, transport: &Transport) -> Option<i64> {
+    seconds.filter(|_| !transport.is_personal()).map(i64::from)
 }
 
 /// Each server has its own place in the interval, so checks that were set up together, or that

@@ -3,6 +3,7 @@
 mod bulk;
 mod catalog;
 mod checks;
+mod compare;
 mod list;
 mod review;
 mod save;

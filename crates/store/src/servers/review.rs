@@ -1,25 +1,23 @@
-//! A server's accepted tools, and the list that waits to be accepted in their place.
+//! Reads a server's accepted tools, and the list that waits to be accepted in their place.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use sha2::{Digest, Sha256};
+use sqlx::any::AnyRow;
 use sqlx::{Any, Executor, Row};
-use toolyard_api::{
-    Acceptance, PendingTools, ProblemCode, SeenTool, ToolChange, ToolReview, ToolState, Transport,
-};
+use toolyard_api::{Acceptance, PendingTools, SeenTool, ToolChange, ToolReview, ToolState};
 
-use super::SavedServer;
-use crate::column::{Columns, now};
+use crate::column::Columns;
 use crate::seal::{Key, Sealed};
-use crate::{Change, Error, Result, Store};
+use crate::{Error, Result, Store};
 
 /// Both of a server's lists, as they were at one moment.
 #[derive(Default)]
-struct ToolLists {
+pub(super) struct ToolLists {
     /// Each person has their own account there, so it has neither.
     is_personal: bool,
-    accepted: Option<(Acceptance, Vec<SeenTool>)>,
-    pending: Option<(PendingTools, Vec<SeenTool>)>,
+    pub accepted: Option<(Acceptance, Vec<SeenTool>)>,
+    pub pending: Option<(PendingTools, Vec<SeenTool>)>,
 }
 
 /// Where each of a server's tools stands. The maps hold digests by name.
@@ -48,6 +46,16 @@ impl Standing {
 
 impl Store {
     pub async fn tool_review(&self, id: &str) -> Result<ToolReview> {
+        // With nothing to compare them with, the accepted tools need not be read.
+        let settled = sqlx::query(
+            "SELECT accepted_by, accepted_at, accepted_tools.revision
+             FROM accepted_tools JOIN servers ON servers.id = accepted_tools.id
+             WHERE servers.id = $1 AND is_personal = 0 AND is_superseded = 0
+                 AND NOT EXISTS (SELECT id FROM pending_tools WHERE id = $1)",
+        );
+        if let Some(row) = settled.bind(id).fetch_optional(self.pool()).await? {
+            return Ok(ToolReview { accepted: Some(acceptance(&row)?), pending: None });
+        }
         let lists = read(self.pool(), &self.key, id).await?;
         let (accepted, before) = lists.accepted.unzip();
         let pending = lists.pending.map(|(pending, after)| PendingTools {
@@ -73,172 +81,6 @@ impl Store {
     }
 }
 
-impl Change<'_> {
-    /// Refuses unless `digest` names the pending list, or the one that is accepted already.
-    pub async fn accept_tools(&mut self, id: &str, digest: &str, username: &str) -> Result<()> {
-        let (server, key) = (self.server(id).await?, self.key());
-        match read(self.sql(), key, id).await? {
-            ToolLists { pending: Some((pending, tools)), accepted, .. }
-                if pending.digest == digest =>
-            {
-                self.write_accepted(&server, &tools, username).await?;
-                let before = accepted.map(|(_, tools)| tools).unwrap_or_default();
-                self.audit_acceptance(&server.record, &changes(before, tools)).await?;
-                self.settle(id).await
-            }
-            ToolLists { pending: None, accepted: Some((_, tools)), .. }
-                if digest_of(&tools) == digest =>
-            {
-                Ok(())
-            }
-            _ => Err(Error::refused(
-                ProblemCode::StaleRevision,
-                "The server's tools have changed again. Review them as they are now.",
-            )),
-        }
-    }
-
-    /// Takes a first list as the baseline, and holds any other against it.
-    pub(super) async fn compare_tools(
-        &mut self,
-        server: &SavedServer,
-        tools: &[SeenTool],
-    ) -> Result<()> {
-        let (id, digest) = (&server.record.id, digest_of(tools));
-        let select = sqlx::query_as(
-            "SELECT accepted_tools.digest, pending_tools.digest
-             FROM accepted_tools LEFT JOIN pending_tools ON pending_tools.id = accepted_tools.id
-             WHERE accepted_tools.id = $1 AND is_superseded = 0",
-        );
-        let known: Option<(String, Option<String>)> =
-            select.bind(id).fetch_optional(self.sql()).await?;
-        match known {
-            None => {
-                self.write_accepted(server, tools, "").await?;
-                self.touch_holders(id).await
-            }
-            Some((accepted, None)) if accepted == digest => Ok(()),
-            Some((accepted, Some(_))) if accepted == digest => {
-                tracing::info!(server = server.record.slug, "a server's tools have changed back");
-                self.settle(id).await
-            }
-            Some((_, Some(pending))) if pending == digest => Ok(()),
-            Some(_) if self.mask_accepted_anew(id, tools).await? => self.settle(id).await,
-            Some(_) => {
-                tracing::warn!(server = server.record.slug, "a server's tools have changed");
-                sqlx::query(
-                    "INSERT INTO pending_tools (id, digest, noticed_at, sealed)
-                     VALUES ($1, $2, $3, $4)
-                     ON CONFLICT (id) DO UPDATE SET digest = $2, noticed_at = $3, sealed = $4",
-                )
-                .bind(id)
-                .bind(digest)
-                .bind(now())
-                .bind(self.key().seal(Sealed::PendingTools, id, &tools))
-                .execute(self.sql())
-                .await?;
-                self.flag_tools(id).await
-            }
-        }
-    }
-
-    /// Gives whether these are the accepted tools, with other words masked since a credential
-    /// changed. If so they take their place.
-    async fn mask_accepted_anew(&mut self, id: &str, tools: &[SeenTool]) -> Result<bool> {
-        let key = self.key();
-        let accepted = read(self.sql(), key, id).await?.accepted;
-        if accepted.is_none_or(|(_, accepted)| real_digests(&accepted) != real_digests(tools)) {
-            return Ok(false);
-        }
-        let update =
-            sqlx::query("UPDATE accepted_tools SET digest = $2, sealed = $3 WHERE id = $1");
-        let sealed = key.seal(Sealed::AcceptedTools, id, &tools);
-        update.bind(id).bind(digest_of(tools)).bind(sealed).execute(self.sql()).await?;
-        Ok(true)
-    }
-
-    /// Whoever edits a script's source writes its tools, so its next list is a new baseline, unless
-    /// a change already waits. Any other edit keeps both lists: what a new address or command
-    /// offers is someone else's text.
-    pub(crate) async fn review_new_transport(
-        &mut self,
-        id: &str,
-        before: &Transport,
-        after: &Transport,
-    ) -> Result<()> {
-        if source(after) != source(before) {
-            let update = sqlx::query(
-                "UPDATE accepted_tools SET is_superseded = $2
-                 WHERE id = $1 AND NOT EXISTS (SELECT id FROM pending_tools WHERE id = $1)",
-            );
-            update.bind(id).bind(i64::from(source(after).is_some())).execute(self.sql()).await?;
-        }
-        self.flag_tools(id).await
-    }
-
-    /// Follows the erasing of revisions: the lists of a script that is gone may quote it.
-    pub(crate) async fn erase_former_tools(&mut self, id: &str) -> Result<()> {
-        let delete = sqlx::query(
-            "DELETE FROM accepted_tools WHERE id = $1
-             AND (is_superseded = 1 OR NOT EXISTS (SELECT id FROM revisions WHERE record_id = $1))",
-        );
-        delete.bind(id).execute(self.sql()).await?;
-        Ok(())
-    }
-
-    async fn write_accepted(
-        &mut self,
-        server: &SavedServer,
-        tools: &[SeenTool],
-        username: &str,
-    ) -> Result<()> {
-        let id = &server.record.id;
-        sqlx::query(
-            "INSERT INTO accepted_tools (id, digest, accepted_by, accepted_at, revision, sealed)
-             VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT (id) DO UPDATE SET digest = $2, accepted_by = $3, accepted_at = $4,
-                 revision = $5, sealed = $6, is_superseded = 0",
-        )
-        .bind(id)
-        .bind(digest_of(tools))
-        .bind(username)
-        .bind(now())
-        .bind(i64::from(server.record.revision))
-        .bind(self.key().seal(Sealed::AcceptedTools, id, &tools))
-        .execute(self.sql())
-        .await?;
-        Ok(())
-    }
-
-    async fn settle(&mut self, id: &str) -> Result<()> {
-        sqlx::query("DELETE FROM pending_tools WHERE id = $1").bind(id).execute(self.sql()).await?;
-        self.flag_tools(id).await
-    }
-
-    /// Brings the server's flag, the open consoles and the toolsets in line with the two lists.
-    async fn flag_tools(&mut self, id: &str) -> Result<()> {
-        let update = sqlx::query(
-            "UPDATE servers
-             SET tools_changed = (1 - is_personal) * (SELECT COUNT(*) FROM pending_tools WHERE id = $1)
-             WHERE id = $1",
-        );
-        update.bind(id).execute(self.sql()).await?;
-        self.stamp_status(id).await?;
-        self.touch_holders(id).await
-    }
-
-    /// What a toolset that holds back changes serves depends on these lists.
-    async fn touch_holders(&mut self, id: &str) -> Result<()> {
-        let select = sqlx::query_scalar(
-            "SELECT id FROM toolsets WHERE holds_changes = 1
-             AND id IN (SELECT toolset_id FROM toolset_tools WHERE server_id = $1)",
-        );
-        let holders: Vec<String> = select.bind(id).fetch_all(self.sql()).await?;
-        self.touched.records.extend(holders);
-        Ok(())
-    }
-}
-
 /// The same for the same tools in any order.
 pub(super) fn digest_of(tools: &[SeenTool]) -> String {
     let mut digests: Vec<_> = tools.iter().map(|tool| tool.digest.as_str()).collect();
@@ -253,16 +95,7 @@ fn digests(tools: Vec<SeenTool>) -> HashMap<String, String> {
         .collect()
 }
 
-fn real_digests(tools: &[SeenTool]) -> BTreeSet<&String> {
-    let digests = tools.iter().map(|t| t.unmasked.as_ref().map_or(&t.digest, |real| &real.digest));
-    digests.collect()
-}
-
-fn source(transport: &Transport) -> Option<&str> {
-    if let Transport::Script { source, .. } = transport { Some(source) } else { None }
-}
-
-fn changes(before: Vec<SeenTool>, after: Vec<SeenTool>) -> Vec<ToolChange> {
+pub(super) fn changes(before: Vec<SeenTool>, after: Vec<SeenTool>) -> Vec<ToolChange> {
     let mut pairs = BTreeMap::<_, [Option<_>; 2]>::new();
     for (side, tools) in [before, after].into_iter().enumerate() {
         for SeenTool { name, digest, definition, .. } in tools {
@@ -276,7 +109,11 @@ fn changes(before: Vec<SeenTool>, after: Vec<SeenTool>) -> Vec<ToolChange> {
     pairs.into_iter().filter_map(change).collect()
 }
 
-async fn read(sql: impl Executor<'_, Database = Any>, key: &Key, id: &str) -> Result<ToolLists> {
+pub(super) async fn read(
+    sql: impl Executor<'_, Database = Any>,
+    key: &Key,
+    id: &str,
+) -> Result<ToolLists> {
     let select = sqlx::query(
         "SELECT accepted_by, accepted_at, accepted_tools.revision, noticed_at, pending_tools.digest,
                 is_personal, accepted_tools.sealed AS accepted, pending_tools.sealed AS pending
@@ -290,12 +127,7 @@ async fn read(sql: impl Executor<'_, Database = Any>, key: &Key, id: &str) -> Re
         select.bind(id).fetch_optional(sql).await?.ok_or_else(|| Error::not_found("server"))?;
     let mut lists = ToolLists { is_personal: row.flag("is_personal")?, ..ToolLists::default() };
     if let Some(sealed) = row.try_get("accepted")? {
-        let acceptance = Acceptance {
-            by: row.unless_empty("accepted_by")?,
-            at: row.time("accepted_at")?,
-            revision: row.number("revision")?,
-        };
-        lists.accepted = Some((acceptance, key.open(Sealed::AcceptedTools, id, sealed)?));
+        lists.accepted = Some((acceptance(&row)?, key.open(Sealed::AcceptedTools, id, sealed)?));
     }
     if let Some(sealed) = row.try_get("pending")? {
         let pending = PendingTools {
@@ -306,4 +138,12 @@ async fn read(sql: impl Executor<'_, Database = Any>, key: &Key, id: &str) -> Re
         lists.pending = Some((pending, key.open(Sealed::PendingTools, id, sealed)?));
     }
     Ok(lists)
+}
+
+fn acceptance(row: &AnyRow) -> Result<Acceptance> {
+    Ok(Acceptance {
+        by: row.unless_empty("accepted_by")?,
+        at: row.time("accepted_at")?,
+        revision: row.number("revision")?,
+    })
 }

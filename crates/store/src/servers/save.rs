@@ -103,7 +103,6 @@ impl Change<'_> {
         self.refuse_function_without_script(id, "access.").await?;
         self.index_tags(id, before.map_or(&[], |before| &before.tags), &input.tags).await?;
         if before.is_some() {
-            self.erase_replaced();
             sqlx::query("DELETE FROM secret_uses WHERE server_id = $1")
                 .bind(id)
                 .execute(self.sql())
@@ -117,21 +116,25 @@ impl Change<'_> {
             }
         }
         self.write_transport(id, &input.transport).await?;
-        self.watch_saved(id, before).await?;
+        self.watch_saved(id, before, &input).await?;
         self.server(id).await
     }
 
     /// Brings the review of its tools, its health checks and open consoles in line with a save.
-    async fn watch_saved(&mut self, id: &str, before: Option<&Server>) -> Result<()> {
-        let saved = self.server(id).await?;
-        let is_moved = before.is_some_and(|before| before.transport != saved.record.transport);
+    async fn watch_saved(
+        &mut self,
+        id: &str,
+        before: Option<&Server>,
+        saved: &ServerInput,
+    ) -> Result<()> {
+        let is_moved = before.is_some_and(|before| before.transport != saved.transport);
         let seconds = before.and_then(|before| before.health_check_seconds);
-        if saved.record.health_check_seconds != seconds || (is_moved && seconds.is_some()) {
-            self.schedule_checks(&saved.record).await?;
+        if saved.health_check_seconds != seconds || (is_moved && seconds.is_some()) {
+            self.schedule_checks(id, saved).await?;
         }
         match before {
             Some(before) if is_moved => {
-                self.review_new_transport(id, &before.transport, &saved.record.transport).await
+                self.review_new_transport(id, &before.transport, &saved.transport).await
             }
             Some(_) => self.stamp_status(id).await,
             None => Ok(()),

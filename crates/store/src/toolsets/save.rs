@@ -103,7 +103,7 @@ impl Change<'_> {
         });
         let insert =
             "INSERT INTO toolset_tools (toolset_id, place, server_id, tool, name, description)";
-        self.insert_rows(insert, rows.collect(), "").await?;
+        self.write_rows(insert, rows.collect(), "").await?;
         read(self.sql(), id).await
     }
 

@@ -1,7 +1,7 @@
 //! How long revisions and audit entries last, and what erasing them leaves.
 
 use serde_json::json;
-use toolyard_api::{Actor, ActorKind, AuditQuery, DeletedQuery, ProblemCode, Role};
+use toolyard_api::{Actor, ActorKind, AuditQuery, DeletedQuery, ProblemCode, Role, limits};
 use toolyard_store::{acting_as, rotate_key};
 
 use crate::support::{TestStore, commit, refusal};
@@ -95,4 +95,21 @@ async fn erasing_takes_the_tools_of_a_deleted_server_and_of_an_earlier_script_al
         sqlx::query_scalar("SELECT id FROM accepted_tools UNION ALL SELECT id FROM pending_tools");
     let left: Vec<String> = select.fetch_all(&test.raw().await).await.unwrap();
     assert_eq!(left, [&*renamed.record.id]);
+}
+
+#[tokio::test]
+async fn no_save_empties_the_sqlite_log_however_many_revisions_there_are() {
+    let test = TestStore::on(None, None).await;
+    let server = test.create(json!({ "name": "first" })).await;
+    let mut change = test.store.begin().await.unwrap();
+    for number in 0..=limits::REVISIONS {
+        let input = crate::support::server(json!({ "name": number.to_string() }));
+        change.update_server(&server.record.id, input).await.unwrap();
+    }
+    change.commit().await.unwrap();
+    assert_eq!(
+        refusal(test.store.snapshot(&server.record.id, 1).await).code,
+        ProblemCode::NotFound
+    );
+    assert!(test.path("toolyard.db-wal").metadata().unwrap().len() > 0);
 }

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 use toolyard_store::{Config, DataLock, Error, SavedServer, Store, rotate_key};
+use toolyard_testing::TestDatabase;
 
 use crate::support::{TestStore, commit, stdio};
 
@@ -134,6 +135,33 @@ async fn rotation_reseals_everything_and_leaves_nothing_for_the_old_key() {
     assert_eq!(test.on_disk(&old), Vec::<&String>::new());
     assert_opens(&test.config, &first).await;
     assert_refused_untouched(&test, &with_key(&test.config, Some(&old_key)), "not the one").await;
+}
+
+#[tokio::test]
+async fn a_rotation_that_lacks_the_url_of_postgres_keeps_its_key() {
+    let test = TestStore::on(Some(TestDatabase::new()), None).await;
+    let server = fill(&test, "one").await;
+    test.store.close().await;
+    let sqlite = Config { database_url: None, ..test.config.clone() };
+    Store::open(&sqlite).await.unwrap().close().await;
+    for new_key in [None, Some(NEW_KEY.into())] {
+        let refusal = rotate_key(&sqlite, new_key).await.unwrap_err().to_string();
+        assert!(refusal.contains("also the key of a PostgreSQL database"), "{refusal}");
+    }
+    assert_opens(&test.config, &server).await;
+}
+
+#[tokio::test]
+async fn a_rotation_makes_no_sqlite_file_where_there_is_none() {
+    let test = TestStore::on(None, None).await;
+    let server = fill(&test, "one").await;
+    test.store.close().await;
+    let folder = tempfile::tempdir().unwrap();
+    let mistyped = format!("sqlite://{}/yard.db", folder.path().display());
+    let config = Config { database_url: Some(mistyped), ..test.config.clone() };
+    let refusal = rotate_key(&config, None).await.unwrap_err().to_string();
+    assert!(refusal.contains("There is no Toolyard database"), "{refusal}");
+    assert_opens(&test.config, &server).await;
 }
 
 #[tokio::test]

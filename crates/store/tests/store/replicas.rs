@@ -171,3 +171,17 @@ async fn of_replicas_that_start_together_on_postgres_one_makes_the_key() {
         assert!(message.as_ref().is_none_or(|text| text.contains("same key")), "{message:?}");
     }
 }
+
+#[tokio::test]
+async fn the_migrations_leave_no_text_column_to_the_locale_of_postgres() {
+    let test = TestStore::on(Some(TestDatabase::new()), None).await;
+    let select = sqlx::query_scalar(
+        "SELECT concat(table_name, '.', column_name) FROM information_schema.columns
+         JOIN information_schema.tables USING (table_schema, table_name)
+         WHERE table_schema = current_schema() AND table_type = 'BASE TABLE'
+             AND data_type <> 'bigint' AND collation_name IS DISTINCT FROM 'C'
+             AND table_name <> '_sqlx_migrations'",
+    );
+    let columns: Vec<String> = select.fetch_all(&test.raw().await).await.unwrap();
+    assert_eq!(columns, Vec::<String>::new());
+}

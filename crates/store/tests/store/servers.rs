@@ -138,3 +138,16 @@ async fn a_change_that_is_not_committed_leaves_nothing() {
     assert!(test.store.secrets().await.unwrap().is_empty());
     assert_eq!(test.create(json!({ "name": "One" })).await.record.slug, "one");
 }
+
+#[tokio::test]
+async fn a_review_opens_the_accepted_tools_only_to_show_a_change() {
+    let test = TestStore::new().await;
+    let (settled, changed) =
+        (test.create(json!({ "name": "a" })).await, test.create(json!({ "name": "b" })).await);
+    for (server, tool) in [(&settled, "one"), (&changed, "one"), (&changed, "two")] {
+        test.see_tools(server, &[tool]).await;
+    }
+    test.run_sql("UPDATE accepted_tools SET sealed = 'unreadable'").await;
+    assert!(test.store.tool_review(&settled.record.id).await.unwrap().accepted.is_some());
+    assert!(test.store.tool_review(&changed.record.id).await.is_err());
+}
