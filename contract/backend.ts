@@ -53,7 +53,11 @@ export class Backend {
 
   /** Makes a call that must be refused, and gives the problem. */
   async refuse(name: string, call: Call, status: number, code: string): Promise<Json> {
-    const answer = await this.send(name, call);
+    return this.problem(name, await this.send(name, call), status, code);
+  }
+
+  /** The problem in an answer that must be this refusal. */
+  problem(name: string, answer: Answer, status: number, code: string): Json {
     const problem = read(operation(name), answer, status);
     expectEqual(problem.code, code, `\`code\` from ${answer.asked}`);
     return problem;

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { test } from "node:test";
 import { getRequestListener } from "@hono/node-server";
+import { Registry } from "../e2e/fixtures/registry.ts";
 import { Upstreams } from "../e2e/fixtures/upstreams.ts";
 import { Api } from "../e2e/support/api.ts";
 import { ExampleBackend } from "../e2e/support/example-backend.ts";
@@ -31,7 +32,12 @@ async function addBystander(api) {
 test("Toolyard passes, and holds afterwards what it held before", async (t) => {
   const toolyard = new Toolyard();
   t.after(() => toolyard.dispose());
-  await toolyard.start("direct", {});
+  const [upstreams, registry] = [new Upstreams(), new Registry()];
+  t.after(() => upstreams.dispose());
+  registry.url = new URL(await upstreams.serve(registry.listener)).origin;
+  const remotes = [{ type: "streamable-http", url: await upstreams.closedPort() }];
+  registry.entries = [{ name: "test/one", remotes }];
+  await toolyard.start("direct", { TOOLYARD_REGISTRY_URL: registry.url });
   const { api, url, adminToken } = toolyard;
   await addBystander(api);
   const lists = ["mcp-servers", "secrets", "api-keys", "toolsets", "agents", "users"];
@@ -40,7 +46,9 @@ test("Toolyard passes, and holds afterwards what it held before", async (t) => {
 
   const { code, output } = await command(`${url}api/v1`, adminToken);
   assert.equal(code, 0, output);
-  assert.match(output, /^ok +secrets: /m);
+  assert.doesNotMatch(output, /oidc-provider/);
+  const checked = new Set(output.match(/(?<=^ok +)\w+/gm));
+  assert.deepEqual(checked, new Set(["minimal", ...(await api.get("capabilities")).features]));
   assert.deepEqual(await holdings(), before);
 
   const withoutToken = await command(`${url}api/v1/`);
@@ -98,6 +106,11 @@ const FAULTS = [
     "declares a feature that it lacks",
     { reply: (it) => it.features?.push("bulk") },
     /POST mcp-servers\/bulk: expected 200, got 404/,
+  ],
+  [
+    "declares a registry and accounts that it lacks",
+    { reply: (it) => it.features?.push("registry", "upstream_accounts") },
+    /GET registry\/servers.*got 404.*POST upstream-account: expected 200, got 404/s,
   ],
 ];
 

@@ -1,7 +1,7 @@
 // The contract check's command line: `npm run contract -- URL`.
 
 import { parseArgs } from "node:util";
-import { check, type Options } from "./run.ts";
+import { check, type Options, THIS_MACHINE } from "./run.ts";
 
 const USAGE = `Checks that a backend keeps the contract in openapi.json.
 
@@ -30,7 +30,7 @@ function options(): Options {
     process.on(signal, () => interruption.abort(new Error("Stopped, after cleaning up.")));
   }
   const token = process.env.TOOLYARD_TOKEN?.trim() ?? "";
-  return { base, token, host: values.host ?? "127.0.0.1", signal: interruption.signal };
+  return { base, token, host: values.host ?? THIS_MACHINE, signal: interruption.signal };
 }
 
 try {

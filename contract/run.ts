@@ -6,10 +6,12 @@ import { list } from "./checks/list.ts";
 import { reads } from "./checks/reads.ts";
 import { runs } from "./checks/runs.ts";
 import { servers } from "./checks/servers.ts";
+import { thirdParties } from "./checks/third-parties.ts";
 import { Breach } from "./expect.ts";
 import { type Check, Scene } from "./scene.ts";
 
-const CHECKS = [...servers, ...list, ...runs, ...features, ...reads];
+const CHECKS = [...servers, ...list, ...runs, ...features, ...thirdParties, ...reads];
+export const THIS_MACHINE = "127.0.0.1";
 
 export interface Options {
   base: URL;
@@ -31,10 +33,11 @@ export interface Outcome {
 export async function* check({ base, token, host, signal }: Options): AsyncGenerator<Outcome> {
   const backend = new Backend(base, token);
   const scene = new Scene(backend, await declaredFeatures(backend));
+  const checks = CHECKS.filter((each) => !each.needsLoopback || host === THIS_MACHINE);
   await scene.open(host);
   try {
     for (const feature of new Set(scene.features)) {
-      for (const each of CHECKS.filter((each) => each.feature === feature)) {
+      for (const each of checks.filter((each) => each.feature === feature)) {
         signal?.throwIfAborted();
         yield { feature, name: each.name, faults: await faultsOf(each, scene) };
       }

@@ -14,6 +14,8 @@ export interface Check {
   /** A tag of openapi.json. The check runs if that is `minimal` or the backend declares it. */
   feature: string;
   name: string;
+  /** It is left out when the backend is on another machine. */
+  needsLoopback?: boolean;
   run: (scene: Scene) => Promise<void>;
 }
 

@@ -3,7 +3,7 @@
 import { answerSchemas, type Operation, operations } from "../document.ts";
 import type { Check } from "../scene.ts";
 
-/** The first would make the backend ask a third party. The second needs a client's request. */
+/** The first has a check of its own. The second needs a client's request. */
 const LEFT_OUT = ["SearchRegistry", "GetConsent"];
 /** A server's id will do for these paths. */
 const OF_A_SERVER = /^\/(mcp-servers|endpoints)\/\{id\}/;
