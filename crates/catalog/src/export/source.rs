@@ -14,15 +14,24 @@ use super::has_random_word;
 /// Each pattern's `value` is a credential if the rule's test says so.
 type Rule = (&'static str, fn(&Captures) -> bool);
 
-const RULES: [Rule; 9] = [
+/// `TOKEN: str = "…"`, `"token": "…"`, `token == "…"` and `env.TOKEN ?? "…"`, with this quote.
+macro_rules! assignment {
+    ($quote:literal) => {
+        concat!(
+            r#"(?<name>[\w-]+)["'`\])]*\s*(?::\s*(?:str|bytes|Final)\s*)?"#,
+            r"(?:[:=!]=*|\|\||\?\?|\bor)\s*[bfr]?",
+            concat!($quote, "(?:", $quote, $quote, ")?"),
+            concat!(r"(?<value>(?:\\.|[^", $quote, r"\n\\])+)"),
+        )
+    };
+}
+
+const RULES: [Rule; 11] = [
     // A private key.
     (r"(?s)PRIVATE KEY-----\s*(?<value>.+?)\s*-----END", |found| has_random_word(&found["value"])),
-    // `TOKEN: str = "…"`, `"token": "…"`, `token == "…"` and `env.TOKEN ?? "…"`.
-    (
-        r#"(?x) (?<name>[\w-]+) ["'`\])]* \s* (?: :\s*(?:str|bytes|Final)\s* )? (?: [:=!]=* | \|\| | \?\? | \bor )
-            \s* [bfr]? (?: "+ | '+ | ` ) (?<value> (?: \\. | [^"'`\n\\] )+ )"#,
-        is_named,
-    ),
+    (assignment!('"'), is_named),
+    (assignment!("'"), is_named),
+    (assignment!("`"), is_named),
     // `getenv("TOKEN", "…")` and `headers.set("X-Api-Key", "…")`.
     (r#"\(\s*["'](?<name>[A-Z][\w-]*)["']\s*,\s*["'](?<value>[^"'\n]+)["']\s*\)"#, |found| {
         is_named(found) && found["value"].contains(|c: char| !c.is_uppercase() && c != '_')
@@ -77,12 +86,12 @@ pub fn credentials(source: &str) -> Vec<Range<usize>> {
 }
 
 fn is_named(found: &Captures) -> bool {
-    let (name, value) = (&found["name"], &found["value"]);
+    let (name, value) = (&found["name"].to_lowercase(), &found["value"]);
     // As in `sorted(key="name")`, `"token": "The page to start at"` and `auth = "basic"`.
     let is_plain_word = value.chars().all(|c| c.is_alphabetic() || c == '_');
-    let is_vague = ["key", "auth"].iter().any(|vague| name.to_lowercase().ends_with(vague))
-        && !name.to_lowercase().contains("api");
-    let is_prose = value.split(' ').count() > 2 && !name.to_lowercase().contains("pass");
+    let is_vague = (name.ends_with("key") || name.ends_with("auth")) && !name.contains("api");
+    let is_prose =
+        value.split(' ').count() > 2 && !name.contains("pass") && !name.contains("secret");
     !(is_filled_in(value) || is_prose || (is_vague && is_plain_word))
         && is_credential_name(name)
         && looks_like_credential(name, value)

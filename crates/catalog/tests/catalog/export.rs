@@ -77,6 +77,7 @@ fn a_script_loses_what_looks_like_a_credential_and_keeps_its_code() {
         (r#"API_KEY: str = "§""#, "hunter"),
         ("const a = `${input:SOURCE_LINE_1} $${b}`, password = '§';", "correct horse battery"),
         (r#"headers={"Accept": "a/b", "X-Api-Key": "§"}"#, "hunter2"),
+        (r#"secret = """§""""#, "it's a long one"),
         (r#"os.getenv("CRM_TOKEN", "§")"#, "hunter2"),
         ("const token = process.env.CRM_TOKEN ?? '§';", "hunter2"),
         (r#"return request["token"] == "§""#, "hunter2"),
@@ -103,6 +104,7 @@ fn a_script_loses_what_looks_like_a_credential_and_keeps_its_code() {
         headers = {"Authorization": f"Bearer {token}", "token": "The page to start at", "key": "name"}
         get(`https://${user}:${password}@a.example/?api_key=${key}`, "Bearer " + token, "?key=" + key)
         raise Error("Invalid token: expired", title="Basic usage", TOKEN_URL="https://a.example/token")
+        def sign_in(token="", key=''): pass
         convertBase64ToUint8Array(hf_hub_download_file("Meta-Llama-3-70B-Instruct"), max_tokens="9")
     "#;
     assert_round_trip(script(harmless), &[]);
