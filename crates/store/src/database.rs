@@ -88,8 +88,7 @@ impl Database {
     /// Writes the files anew, so that not even the unused ends of pages hold a replaced value.
     pub async fn rewrite(&self) -> Result<()> {
         if !self.is_shared {
-            self.pool.execute("VACUUM").await?;
-            return self.erase_log().await;
+            return sqlite::rewrite(&self.pool).await;
         }
         let tables = Sealed::ALL.map(Sealed::table).join(", ");
         self.pool.execute(AssertSqlSafe(format!("VACUUM FULL {tables}"))).await?;

@@ -37,6 +37,12 @@ pub async fn erase_log(pool: &AnyPool) -> Result<()> {
     Ok(())
 }
 
+pub async fn rewrite(pool: &AnyPool) -> Result<()> {
+    // The working copy is as large as the database, so it must not be in memory.
+    pool.execute("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY").await?;
+    erase_log(pool).await
+}
+
 /// The path of the database with `suffix` added, the same whichever link leads to it.
 pub fn beside(config: &Config, suffix: &str) -> Result<PathBuf> {
     let path = file(config)?;
