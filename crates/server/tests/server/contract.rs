@@ -107,7 +107,8 @@ async fn an_array_is_not_read_as_an_objects_fields() {
     let app = TestApp::start().await;
     let transport = json!({ "type": "stdio", "command": "x" });
     let body = json!({ "name": "x", "transport": transport, "access": [true, null, null, true] });
-    app.admin.post("mcp-servers", body).await.invalid("access", "wrong_type");
+    let error = app.admin.post("mcp-servers", body).await.invalid("access", "wrong_type");
+    assert_eq!(error["message"], "Expected an object.");
 }
 
 #[tokio::test]
@@ -128,7 +129,7 @@ async fn a_whole_number_may_be_written_with_a_fraction_of_zero() {
 async fn a_value_of_the_wrong_type_is_not_repeated() {
     let app = TestApp::start().await;
     let reply = app.admin.post("secrets", json!({ "name": "s", "entries": "hunter2" })).await;
-    assert_eq!(reply.invalid("entries", "wrong_type")["message"], "Expected a map.");
+    assert_eq!(reply.invalid("entries", "wrong_type")["message"], "Expected an object.");
 }
 
 #[tokio::test]

@@ -101,7 +101,7 @@ fn invalid(error: serde_path_to_error::Error<impl Display>) -> Error {
         // What comes before "expected" quotes the value, which may be a credential.
         if let Some((_, expected)) = message.rsplit_once(", expected ") {
             let expected = expected.split(" at line ").next().unwrap_or_default();
-            error.message = format!("Expected {expected}.");
+            error.message = format!("Expected {}.", in_json_words(expected));
         }
         return vec![error].into();
     };
@@ -109,6 +109,17 @@ fn invalid(error: serde_path_to_error::Error<impl Display>) -> Error {
         path.push(name);
     }
     vec![FieldError::new(path.join("."), code)].into()
+}
+
+/// serde names Rust's types.
+fn in_json_words(expected: &str) -> &str {
+    match expected {
+        "u8" | "u16" | "u32" | "u64" => "a whole number that is not negative or too large",
+        "a sequence" => "an array",
+        "a map" | "newtype variant" => "an object",
+        _ if expected.starts_with("struct ") => "an object",
+        _ => expected,
+    }
 }
 
 fn segment(segment: &serde_path_to_error::Segment) -> String {
