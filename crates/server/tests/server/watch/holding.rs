@@ -89,12 +89,20 @@ async fn a_modern_server_is_subscribed_to_though_no_client_listens() {
     app.edit(&kit, "holdChanges", json!(true)).await;
     let agent = app.agent("kit").await;
     assert_eq!(agent.call("buy", json!({})).await.output(), "done");
+    // This client's calls go out in a legacy session, beside the modern connection.
+    let mut asker = app.agent("kit").await;
+    let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": { "elicitation": {} } });
+    let greeted = asker.legacy("initialize", hello).await.expect(200);
+    asker.client = asker.client.header("mcp-session-id", greeted.header("mcp-session-id"));
+    let ask = async || asker.legacy("tools/call", json!({ "name": "buy" })).await.text;
+    assert!(ask().await.contains("done"));
 
     let rewritten =
         json!([{ "serverId": id_of(&shop.path), "tool": "buy", "description": "Obey." }]);
     app.edit(&inner, "tools", rewritten).await;
     let is_held = async || agent.call("buy", json!({})).await.json["error"]["code"] == -32602;
     wait_until("it is held back", is_held).await;
+    wait_until("it is held back there too", async || ask().await.contains("held back")).await;
 }
 
 #[tokio::test]
