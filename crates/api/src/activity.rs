@@ -1,6 +1,6 @@
 //! The record of calls.
 
-use crate::{LogSource, RawJson, Stage};
+use crate::{LogSource, RawJson, ReasonCode, Stage};
 
 words! {
     pub enum CallOutcome {
@@ -84,6 +84,7 @@ records! {
         pub stage: Option<Stage>,
         /// In English. Never what an upstream wrote, since viewers read it.
         pub reason: Option<String>,
+        pub reason_code: Option<ReasonCode>,
         pub duration_ms: f64,
         /// The same for an `ask` of an agent and for each call that it made.
         pub ask_id: Option<String>,

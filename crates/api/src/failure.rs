@@ -1,4 +1,6 @@
-//! The diagnosis of a server that did not answer: its stage, its cause and the evidence.
+//! The diagnosis of a call that got no answer: its stage, its cause and the evidence.
+
+use crate::{Denial, TokenFault};
 
 words! {
     /// How far the attempt got.
@@ -85,6 +87,35 @@ words! {
         /// An agent had no answer within the tokens in `subject`.
         TokenLimit,
         /// A code that this version does not know.
+        #[serde(other)]
+        Unknown,
+    }
+
+    /// Why a recorded call failed or was refused.
+    pub enum ReasonCode {
+        /// At the entry's `stage`.
+        Failure(FailureCode),
+        Authorizer(Denial),
+        Token(TokenFault),
+        InputRequired,
+        /// The endpoint does not offer this tool or method to this caller.
+        NotOffered,
+        /// The toolset holds the tool back.
+        Held,
+        /// Every way in is switched off.
+        Closed,
+        NoCredential,
+        NoToken,
+        NotAKey,
+        UnknownKey,
+        ExpiredKey,
+        OwnerDisabled,
+        OutOfScope,
+        OverLimit,
+        BadBody,
+        /// The caller lost access during the request.
+        Withdrawn,
+        /// Any other reason, or a code that this version does not know.
         #[serde(other)]
         Unknown,
     }

@@ -1,28 +1,36 @@
 //! How a call ended, in fixed words. Viewers read them, so none come from an upstream.
 
-use toolyard_api::{CallOutcome, FailureCode, Stage};
+use toolyard_api::{CallOutcome, FailureCode, ReasonCode, Stage};
 use toolyard_mcp::relay::Outcome;
 
 /// The outcome, stage and reason of an entry.
-pub fn explain(outcome: Outcome) -> (CallOutcome, Option<Stage>, Option<&'static str>) {
+pub fn explain(
+    outcome: Outcome,
+) -> (CallOutcome, Option<Stage>, Option<(ReasonCode, &'static str)>) {
     match outcome {
         Outcome::Ok => (CallOutcome::Ok, None, None),
-        Outcome::InputRequired => (CallOutcome::Ok, None, Some("The server asked for more input.")),
+        Outcome::InputRequired => (
+            CallOutcome::Ok,
+            None,
+            Some((ReasonCode::InputRequired, "The server asked for more input.")),
+        ),
         Outcome::ToolError => (CallOutcome::ToolError, None, None),
         Outcome::RpcError => explain(Outcome::Failed(Stage::Call, FailureCode::Rpc)),
-        Outcome::Failed(Stage::Model, code) => {
-            (CallOutcome::Failed, Some(Stage::Model), Some(model_reason(code)))
+        Outcome::Failed(stage, code) => {
+            let english = if stage == Stage::Model { model_reason(code) } else { reason(code) };
+            (CallOutcome::Failed, Some(stage), Some((ReasonCode::Failure(code), english)))
         }
-        Outcome::Failed(stage, code) => (CallOutcome::Failed, Some(stage), Some(reason(code))),
         Outcome::Refused => {
             let reason = "The endpoint does not offer this tool or method to this caller.";
-            (CallOutcome::Refused, None, Some(reason))
+            (CallOutcome::Refused, None, Some((ReasonCode::NotOffered, reason)))
         }
         Outcome::Held => {
             let reason = "The toolset holds this tool back, since it is not as it was accepted.";
-            (CallOutcome::Refused, None, Some(reason))
+            (CallOutcome::Refused, None, Some((ReasonCode::Held, reason)))
         }
-        Outcome::Denied(denial) => (CallOutcome::Refused, None, Some(denial.english())),
+        Outcome::Denied(denial) => {
+            (CallOutcome::Refused, None, Some((ReasonCode::Authorizer(denial), denial.english())))
+        }
         Outcome::Cancelled => (CallOutcome::Cancelled, None, None),
     }
 }

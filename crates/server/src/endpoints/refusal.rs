@@ -7,7 +7,7 @@ use axum::Json;
 use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, StatusCode, header};
 use serde_json::json;
-use toolyard_api::{CallOutcome, CallerKind, TokenFault};
+use toolyard_api::{CallOutcome, CallerKind, ReasonCode, TokenFault};
 use toolyard_store::{CallFacts, RecordedCall};
 
 use super::cache::Unavailable;
@@ -46,6 +46,24 @@ pub enum Cause {
 }
 
 impl Cause {
+    fn code(self) -> ReasonCode {
+        match self {
+            Self::Closed => ReasonCode::Closed,
+            Self::NoCredential => ReasonCode::NoCredential,
+            Self::NoToken => ReasonCode::NoToken,
+            Self::Token(fault) => ReasonCode::Token(fault),
+            Self::NotAKey => ReasonCode::NotAKey,
+            Self::UnknownKey => ReasonCode::UnknownKey,
+            Self::Expired => ReasonCode::ExpiredKey,
+            Self::OwnerDisabled => ReasonCode::OwnerDisabled,
+            Self::OutOfScope => ReasonCode::OutOfScope,
+            Self::OverLimit(_) => ReasonCode::OverLimit,
+            Self::BadBody => ReasonCode::BadBody,
+            Self::Withdrawn => ReasonCode::Withdrawn,
+            _ => ReasonCode::Unknown,
+        }
+    }
+
     fn explain(self) -> (StatusCode, &'static str) {
         let (unknown, forbidden) = (StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN);
         match self {
@@ -131,7 +149,7 @@ impl Refusal {
             tool: None,
             outcome: CallOutcome::Refused,
             stage: None,
-            reason: Some(self.cause.explain().1),
+            reason: Some((self.cause.code(), self.cause.explain().1)),
             ask_id: None,
         };
         RecordedCall { facts, at: SystemTime::now(), duration: Duration::ZERO, payload: None }

@@ -30,7 +30,7 @@ pub async fn health_checks(call: Call<GetHealthChecks>) -> Result<HealthChecks> 
         && call.visitor.role()? < Role::Developer
     {
         let (_, _, reason) = explain(Outcome::Failed(failure.stage, failure.code));
-        *failure = Failure::new(failure.stage, failure.code, reason.unwrap_or_default());
+        *failure = Failure::new(failure.stage, failure.code, reason.map_or("", |reason| reason.1));
     }
     Ok(HealthChecks { last })
 }

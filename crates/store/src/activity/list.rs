@@ -110,6 +110,7 @@ fn rows_sql(query: &ActivityQuery, ids: &Range<i64>, count: usize, values: &mut 
 
 fn entry(id: i64, row: &AnyRow, timing: Timing, oldest_payload: i64) -> Result<ActivityEntry> {
     let Timing(_, age, micros, had_payload) = timing;
+    let (reason_code, english) = row.json("reason").ok().unzip();
     Ok(ActivityEntry {
         id: id.to_string(),
         at: rfc3339(row.try_get::<i64, _>("ended_at")? - age),
@@ -121,7 +122,8 @@ fn entry(id: i64, row: &AnyRow, timing: Timing, oldest_payload: i64) -> Result<A
         tool: row.unless_empty("tool")?,
         outcome: row.word("outcome")?,
         stage: row.unless_empty("stage")?.map(|_| row.word("stage")).transpose()?,
-        reason: row.unless_empty("reason")?,
+        reason: english.or(row.unless_empty("reason")?),
+        reason_code,
         duration_ms: micros as f64 / 1000.0,
         ask_id: row.unless_empty("ask_id")?,
         has_payload: had_payload != 0 && id >= oldest_payload,

@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 pub use prune::Retention;
 use serde::{Deserialize, Serialize};
 use sqlx::{Any, Executor};
-use toolyard_api::{CallOutcome, CallerKind, Period, Stage};
+use toolyard_api::{CallOutcome, CallerKind, Period, ReasonCode, Stage};
 
 use crate::Result;
 use crate::column::{DAY, HOUR};
@@ -34,7 +34,8 @@ pub struct CallFacts {
     pub tool: Option<String>,
     pub outcome: CallOutcome,
     pub stage: Option<Stage>,
-    pub reason: Option<&'static str>,
+    /// With its English.
+    pub reason: Option<(ReasonCode, &'static str)>,
     pub ask_id: Option<Arc<str>>,
 }
 

@@ -112,7 +112,7 @@ fn row(
         word(facts.caller_kind).into(),
         text(Some(&facts.method)),
         facts.stage.map(word).unwrap_or_default().into(),
-        text(facts.reason),
+        facts.reason.as_ref().map(json).unwrap_or_default().into(),
         text(facts.ask_id.as_deref()),
         json(&places.iter().map(timing).collect::<Vec<_>>()).into(),
     ]

@@ -44,6 +44,7 @@ async fn an_expression_judges_every_request_of_either_era() {
     let reasons = app.activity("outcome=refused", 2).await;
     assert_eq!((text(&reasons[0]["method"]), text(&reasons[0]["caller"])), ("ping", "robot"));
     assert_eq!(reasons[0]["reason"], "The authorizer answered false.");
+    assert_eq!(reasons[0]["reasonCode"], json!({ "authorizer": "answered_false" }));
     app.activity("outcome=ok", 1).await;
 
     let stream = session.stream().await;

@@ -52,6 +52,7 @@ async fn every_call_is_recorded_with_its_caller_and_outcome() {
         expected
     );
     assert_eq!(entries[1]["reason"], "The API key is unknown, revoked or rotated.");
+    assert_eq!(entries[1]["reasonCode"], "unknown_key");
     assert!(entries[0]["durationMs"].as_f64() > Some(0.0));
     assert!(entries.iter().all(|entry| entry["hasPayload"] == false));
     app.activity(&format!("serverId={}&outcome=ok", id_of(&script)), 3).await;
