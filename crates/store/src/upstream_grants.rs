@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sqlx::Row;
 use sqlx::any::AnyRow;
+use sqlx::{Any, Executor, Row};
 use toolyard_api::{AuditAction, ProblemCode, Server, Transport};
 
 use crate::column::{Columns, new_id, now};
@@ -57,7 +57,29 @@ fn address(transport: &Transport) -> String {
     hex::encode(Sha256::digest(transport.target()))
 }
 
+/// The ids of a server's grants that were made for another URL, or for the other kind of account.
+pub(crate) async fn unfit_grants(
+    sql: impl Executor<'_, Database = Any>,
+    id: &str,
+    transport: &Transport,
+) -> Result<Vec<String>> {
+    let select = sqlx::query_scalar(
+        "SELECT id FROM upstream_grants WHERE server_id = $1
+             AND (address <> $2 OR CASE WHEN holder = $3 THEN 1 ELSE 0 END = $4)",
+    )
+    .bind(id)
+    .bind(address(transport))
+    .bind(Place::at_server(id, transport, "").holder)
+    .bind(i64::from(transport.is_personal()));
+    Ok(select.fetch_all(sql).await?)
+}
+
 impl Store {
+    /// How many grants a server would lose by being saved with this transport.
+    pub async fn count_unfit_grants(&self, id: &str, transport: &Transport) -> Result<u32> {
+        Ok(unfit_grants(self.pool(), id, transport).await?.len() as u32)
+    }
+
     pub async fn upstream_grant<T: DeserializeOwned>(
         &self,
         place: &Place,
@@ -204,23 +226,12 @@ impl Change<'_> {
         self.audit_upstream_accounts("upstream_grants.id", &id, AuditAction::Created).await
     }
 
-    /// Drops the grants that were made for another URL, or for the other kind of account.
     pub(crate) async fn drop_unfit_grants(
         &mut self,
         id: &str,
         transport: &Transport,
     ) -> Result<()> {
-        let unfit: Vec<String> = sqlx::query_scalar(
-            "SELECT id FROM upstream_grants WHERE server_id = $1
-                 AND (address <> $2 OR CASE WHEN holder = $3 THEN 1 ELSE 0 END = $4)",
-        )
-        .bind(id)
-        .bind(address(transport))
-        .bind(Place::at_server(id, transport, "").holder)
-        .bind(i64::from(transport.is_personal()))
-        .fetch_all(self.sql())
-        .await?;
-        for grant_id in unfit {
+        for grant_id in unfit_grants(self.sql(), id, transport).await? {
             self.remove_upstream_grant(&grant_id).await?;
         }
         Ok(())
