@@ -185,6 +185,17 @@ test("Tab indents, and Esc then Tab moves to the next field", async ({ page }) =
   expect(await lines(page)).toMatch(/\nx = 1 \/ 2$/);
 });
 
+test("typing over several lines replaces or brackets them, within the CSP", async ({ page }) => {
+  await open(page);
+  const example = await lines(page);
+  await source(page).press("ControlOrMeta+a");
+  await page.keyboard.type("(");
+  await expect.poll(() => lines(page)).toBe(`(${example})`);
+  await source(page).press("ControlOrMeta+a");
+  await page.keyboard.insertText(PYTHON_TOOL);
+  await expect.poll(() => lines(page)).toBe(PYTHON_TOOL);
+});
+
 test("text from an input method arrives whole, though checks run meanwhile", async ({ page }) => {
   await open(page);
   await setSource(page, "def ");

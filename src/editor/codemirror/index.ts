@@ -66,6 +66,23 @@ const escapeThenTab = [
   keymap.of([indentWithTab]),
 ];
 
+/**
+ * When Chromium itself types over several lines, it joins them with a `style` attribute, which a
+ * strict `style-src` refuses. So a selection is replaced here, as CodeMirror would have afterwards.
+ */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    const { from, to } = state.selection.main;
+    if (inputType !== "insertText" || !data || from === to || view.compositionStarted) return false;
+    const insert = () =>
+      state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    const handlers = state.facet(EditorView.inputHandler);
+    if (!handlers.some((handle) => handle(view, from, to, data, insert))) view.dispatch(insert());
+    return true;
+  },
+});
+
 export class Editor {
   readonly #view: EditorView;
   readonly #settings = new Compartment();
@@ -92,6 +109,7 @@ export class Editor {
       search({ top: true }),
       keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap]),
       escapeThenTab,
+      typeOverSelection,
       theme,
       EditorView.updateListener.of(({ docChanged, changes, state }) => {
         if (!docChanged) return;
