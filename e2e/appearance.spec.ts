@@ -38,7 +38,7 @@ test.describe("on a Japanese phone", () => {
   test("every screen is in Japanese and none scrolls sideways", async ({
     page,
     signIn,
-    toolyard: { api },
+    toolyard: { api, url },
     upstreams,
   }) => {
     async function expectFits(title) {
@@ -84,9 +84,17 @@ test.describe("on a Japanese phone", () => {
       await expectFits("設定");
     }
 
+    await api.send("POST", `mcp-servers/${failing.id}/tools/call`, { tool: "any" });
+    await fetch(`${url}mcp/${failing.slug}`, { method: "POST" });
+    await ui.link(page, "アクティビティ").click();
+    await expect(page.getByRole("table")).toContainText("コマンドが見つかりません");
+    await expect(page.getByRole("table")).toContainText("API キーが必要です");
+    await expectFits("アクティビティ");
+
     await page.goto(`servers/${failing.id}/edit`);
     await ui.loadTools(page);
     await expect(page.getByRole("alert")).toContainText(`コマンド ${long} が見つかりません`);
+    await expect(page.getByRole("alert")).not.toContainText("was not found");
     await expectFits("編集");
     const variables = await ui.group(page, "環境変数").boundingBox();
     expect((await ui.testRun(page).boundingBox()).y).toBeGreaterThan(variables.y);

@@ -27,6 +27,9 @@ test("the list works before the rest has arrived, and a page waits for it", asyn
   await asked;
   await page.getByRole("searchbox").fill("weath");
   await expect(page).toHaveURL(/q=weath/);
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(page.getByRole("dialog").getByRole("status")).toHaveText(/Loading/);
+  await page.keyboard.press("Escape");
   await page.getByRole("link", { name: "Weather" }).click();
   await expect(page.getByRole("main").getByRole("status")).toHaveText(/Loading/);
   release();
@@ -39,7 +42,8 @@ test("a page whose code did not arrive says so, and Retry brings it", async ({ p
   await page.route(SECOND, (route) => route.abort());
   await page.goto("secrets");
   await expect(page.getByRole("alert")).toContainText("did not answer");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Secrets");
   await page.unroute(SECOND);
   await page.getByRole("button", { name: "Retry" }).click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Secrets");
+  await expect(page.getByText("No secrets yet")).toBeVisible();
 });

@@ -137,7 +137,7 @@ test("a broken file, an empty one and a dropped one each get their answer", asyn
   await page.goto("servers?open=import");
   await source(page).fill('{"mcpServers": {\n"a": ]');
   await button(page, "Preview").click();
-  await expect(source(page)).toHaveAccessibleDescription(/line 2/);
+  await expect(source(page)).toHaveAccessibleDescription(/^The file cannot be read\. Line 2: /);
   const huge = { name: "huge.json", mimeType: "", buffer: Buffer.alloc(8 * 2 ** 20 + 1) };
   await page.getByLabel("Or choose a file").setInputFiles(huge);
   await expect(source(page)).toHaveAccessibleDescription(/at most 8 MiB/);

@@ -69,12 +69,15 @@ test("a toolset shows what has gone and what it holds back", async ({
   const { id, list } = await register(toolyard.api, await upstreams.serve(shop.listener));
   const tools = ["buy", "sell"].map((tool) => ({ serverId: id, tool }));
   const kit = await toolyard.api.post("toolsets", { name: "Kit", tools });
-  shop.tools = { buy: "Buys everything." };
-  await list();
   await signIn("developer");
   await page.goto(`toolsets/${kit.id}`);
+  const source = ui.link(ui.row(page, "buy"), "Shop");
+  await source.focus();
+  shop.tools = { buy: "Buys everything." };
+  await list();
   await expect(ui.row(page, "buy")).toContainText("Changed");
   await expect(ui.row(page, "sell")).toContainText("Gone");
+  await expect(source).toBeFocused();
 
   await ui.link(page, "Edit").click();
   await ui.checkbox(page, "Hold back changed tools").check();
@@ -87,6 +90,9 @@ test("a toolset shows what has gone and what it holds back", async ({
   await page.goBack();
   await expect(ui.row(page, "sell")).toContainText("Gone");
   await expect(ui.row(page, "buy")).not.toContainText("Held back");
+  shop.tools = { buy: "Buys the shop." };
+  await list();
+  await expect(page.getByText("Tools held back: 1.")).toBeVisible();
 });
 
 test("a server's page follows its health checks", async ({ page, signIn, toolyard, upstreams }) => {
@@ -94,7 +100,7 @@ test("a server's page follows its health checks", async ({ page, signIn, toolyar
   const { id } = await register(toolyard.api, await upstreams.serve(shop.listener));
   await signIn("developer");
   await page.goto(`servers/${id}/edit`);
-  const interval = ui.field(page, /^Health check every/);
+  const interval = ui.field(page, /^Health check/);
   await interval.fill("soon");
   await ui.button(page, "Save").click();
   await ui.expectFieldError(interval, /from 1 to 86,?400/);

@@ -90,7 +90,7 @@ for (const { deployment, base, encodings } of DEPLOYMENTS) {
       await signIn("developer");
       await page.goto("servers/new");
       await page.reload();
-      await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+      await expect(page.getByRole("heading", { level: 1 })).toHaveText("New server");
       await expect(page).toHaveURL(`${toolyard.url}servers/new`);
       const session = await page.evaluate(async () => (await fetch("api/v1/session")).json());
       expect(session.user.username).toBe("developer");

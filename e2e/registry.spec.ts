@@ -65,6 +65,7 @@ test("a real npm package is found, answered, called and saved with its secret", 
   });
 
   await page.goto("servers?open=registry");
+  await expect(searchBox(page)).toBeFocused();
   await expect(results(page).first()).toContainText("Registered as everything");
 });
 

@@ -8,6 +8,7 @@ import {
   dialog,
   disclose,
   field,
+  link,
   loadTools,
   radio,
   region,
@@ -15,6 +16,7 @@ import {
   run,
   runTool,
   save,
+  tab,
   testRun,
 } from "./support/console.ts";
 import { MASK, remote } from "./support/records.ts";
@@ -138,6 +140,7 @@ test("with their own accounts, two people each reach the server as themselves", 
   await toolyard.api.patch(`users/${bob?.id}`, { role: "guest" });
   const bobs = await context.newPage();
   await bobs.goto(refusal.match(/http\S+\/account/)?.[0] ?? "the error holds no link");
+  await expect(bobs.getByText("Calls that you make to Notes")).toBeVisible();
   await disclose(account(bobs), "Other ways to sign in");
   await button(bobs, "Use a device code").click();
   const code = await account(bobs).locator("code.shown-once").innerText();
@@ -154,6 +157,28 @@ test("with their own accounts, two people each reach the server as themselves", 
   const answers = await Promise.all(["developer", "viewer", "developer", "viewer"].map(whoami));
   expect(answers).toEqual(["ann", "bob", "ann", "bob"].map((name) => `You are ${name}.`));
   await context.close();
+
+  await link(page, "Edit").click();
+  await radio(page, "stdio").check();
+  await field(page, "Command").fill("notes");
+  await button(page, "Save").click();
+  const question = dialog(page, "Disconnect accounts?");
+  await expect(question).toContainText("would be lost: 2.");
+  await button(question, "Cancel").click();
+  expect(await whoami("viewer")).toBe("You are bob.");
+  await button(page, "Undo").click();
+  await radio(page, "One shared account").check();
+  await button(page, "Save").click();
+  await button(question, "Save and disconnect").click();
+  await connect(page, "Connect account", "ann");
+  await expect(account(page)).toContainText("Everyone shares");
+
+  await tab(page, "History").click();
+  await button(page, /^Revision 1 /).click();
+  await button(page, "Restore").click();
+  await expect(dialog(page, "Restore revision 1?")).toContainText("would be lost: 1.");
+  await button(page, "Restore and disconnect").click();
+  await expect(account(page)).toContainText("yours is not connected");
 });
 
 test("a client that was entered signs in as itself, and its secret stays hidden", async ({

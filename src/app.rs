@@ -5,6 +5,7 @@ use leptos_router::components::Router;
 use leptos_router::hooks::use_location;
 use toolyard_api::{Feature, Role};
 
+use crate::deferred::StandIn;
 use crate::load::Load;
 use crate::navigation::Navigation;
 use crate::routes::Route;
@@ -43,12 +44,13 @@ fn Gate() -> impl IntoView {
             return view! { <Entrance route /> }.into_any();
         }
         if is_consent.get() && Route::Authorize.is_open() {
-            let page = deferred::view(|views| (views.consent_page)());
+            let page = deferred::view(StandIn::Bare, |views| (views.consent_page)());
             return view! { {page} <SignInAgain /> }.into_any();
         }
         if !backend::has_role(Role::Viewer) {
             let route = route.get();
-            let page = deferred::view(move |views| (views.guest_page)(route.clone()));
+            let page =
+                deferred::view(StandIn::Bare, move |views| (views.guest_page)(route.clone()));
             return view! { {page} <SignInAgain /> }.into_any();
         }
         view! {
@@ -61,7 +63,7 @@ fn Gate() -> impl IntoView {
 
 fn page_of(route: Route) -> AnyView {
     match route {
-        Route::Servers => view! { <ServerListPage /> }.into_any(),
-        _ => deferred::view(move |views| (views.page)(route.clone())),
+        Route::Servers | Route::Setup => view! { <ServerListPage /> }.into_any(),
+        _ => deferred::view(StandIn::Page(route.title()), move |views| (views.page)(route.clone())),
     }
 }

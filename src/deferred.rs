@@ -11,10 +11,12 @@ use leptos::wasm_split::SplitLoaderError;
 
 use crate::catalog::Source;
 use crate::client::Outcome;
+use crate::i18n::{Text, common};
 use crate::load::Load;
 use crate::routes::Route;
-use crate::ui::{self, Handler};
-use crate::{pages, shell};
+use crate::servers::Bulk;
+use crate::ui::{self, Button, Dialog, Handler, PageHeader};
+use crate::{page, pages, shell};
 
 #[derive(Clone, Copy)]
 pub struct Views {
@@ -23,6 +25,7 @@ pub struct Views {
     pub consent_page: fn() -> AnyView,
     pub source_dialog: fn(Source, Handler, Handler) -> AnyView,
     pub palette: fn(Handler) -> AnyView,
+    pub bulk_actions: fn(Bulk) -> AnyView,
 }
 
 static ARRIVED: OnceLock<Views> = OnceLock::new();
@@ -38,6 +41,7 @@ fn views() -> Result<Views, SplitLoaderError> {
         consent_page: pages::consent,
         source_dialog: Source::dialog,
         palette: shell::palette,
+        bulk_actions: Bulk::actions,
     })
 }
 
@@ -59,14 +63,45 @@ pub fn prefetch_after_paint() {
     request_animation_frame(|| set_timeout(prefetch, Duration::ZERO));
 }
 
-/// Shows one of the views: at once if they have arrived, and else when they do.
-pub fn view(show: impl Fn(Views) -> AnyView + Send + Sync + 'static) -> AnyView {
-    when_arrived(Box::new(show))
+/// What stands around the spinner, or around Retry, until a view has arrived.
+#[derive(Clone)]
+pub enum StandIn {
+    Bare,
+    Page(Text),
+    Dialog(Text, Handler),
 }
 
-fn when_arrived(show: Box<dyn Fn(Views) -> AnyView + Send + Sync>) -> AnyView {
-    match ARRIVED.get() {
-        Some(&views) => untrack(|| show(views)),
-        None => ui::loaded(Load::new(fetch), show),
+/// Shows one of the views: at once if they have arrived, and else when they do.
+pub fn view(stand_in: StandIn, show: impl Fn(Views) -> AnyView + Send + 'static) -> AnyView {
+    when_arrived(stand_in, Box::new(show))
+}
+
+fn when_arrived(stand_in: StandIn, show: Box<dyn Fn(Views) -> AnyView + Send>) -> AnyView {
+    if let Some(&views) = ARRIVED.get() {
+        return untrack(|| show(views));
+    }
+    let load = Load::new(fetch);
+    let waiting = move || stand_in.clone().around(ui::with_state(load.state, Box::new(|| None)));
+    let waiting = move || {
+        page::keep_focus();
+        load.value.read().is_none().then(|| untrack(&waiting))
+    };
+    // Two places, so that a dialog opens anew and does not inherit its stand-in's element.
+    (waiting, move || load.value.get().map(|views| untrack(|| show(views)))).into_any()
+}
+
+impl StandIn {
+    fn around(self, state: AnyView) -> AnyView {
+        match self {
+            Self::Bare => state,
+            Self::Page(title) => view! { <PageHeader title /> {state} }.into_any(),
+            Self::Dialog(title, on_close) => view! {
+                <Dialog title on_close=on_close.clone()>
+                    {state}
+                    <div class="dialog-actions"><Button label=common::CANCEL on_press=on_close /></div>
+                </Dialog>
+            }
+            .into_any(),
+        }
     }
 }

@@ -9,6 +9,7 @@ mod app;
 mod backend;
 mod catalog;
 mod client;
+mod cursor;
 mod deferred;
 mod editor;
 mod endpoints;

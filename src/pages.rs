@@ -9,7 +9,7 @@ use crate::keys::AccessPage;
 use crate::oauth::{ConsentPage, GuestPage};
 use crate::routes::Route;
 use crate::secrets::SecretsPage;
-use crate::servers::{Origin, ServerFormPage, ServerListPage, ServerPage};
+use crate::servers::{Origin, ServerFormPage, ServerPage};
 use crate::settings::SettingsPage;
 use crate::toolsets::{ToolsetFormPage, ToolsetListPage, ToolsetPage};
 use crate::ui::{Empty, LinkButton, PageHeader};
@@ -23,7 +23,6 @@ texts! {
 pub fn in_frame(route: Route) -> AnyView {
     let form = |origin| view! { <ServerFormPage origin /> }.into_any();
     match Some(route).filter(Route::is_open).unwrap_or(Route::NotFound) {
-        Route::Servers | Route::Setup => view! { <ServerListPage /> }.into_any(),
         Route::Server(id) => view! { <ServerPage id /> }.into_any(),
         Route::NewServer => form(Origin::Blank),
         Route::ExampleServer => form(Origin::Example),
@@ -43,7 +42,8 @@ pub fn in_frame(route: Route) -> AnyView {
         Route::Access => view! { <AccessPage /> }.into_any(),
         Route::Activity => view! { <ActivityPage /> }.into_any(),
         Route::Settings => view! { <SettingsPage /> }.into_any(),
-        Route::NotFound | Route::Authorize => view! {
+        // `app` shows the last three itself, wherever they are open.
+        Route::NotFound | Route::Servers | Route::Setup | Route::Authorize => view! {
             <PageHeader title=t::NOT_FOUND />
             <Empty message=t::NOT_FOUND_BODY>
                 <LinkButton label=common::SERVERS href=Route::Servers.href() />

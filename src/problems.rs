@@ -39,10 +39,9 @@ pub fn describe(problem: &Problem) -> String {
             Text("Someone else saved this first.", "他のユーザーが先に保存しました。")
         }
         ProblemCode::InUse => Text("This is still in use by:", "次の項目で使用中です:"),
-        ProblemCode::WidensAccess => Text(
-            "This would widen access, which has to be confirmed.",
-            "アクセスが広がるため、確認が必要です。",
-        ),
+        ProblemCode::WidensAccess | ProblemCode::DisconnectsAccounts => {
+            Text("This has to be confirmed first.", "先に確認が必要です。")
+        }
         ProblemCode::LastAdmin => Text(
             "At least one admin must remain able to sign in.",
             "サインインできる管理者が少なくとも 1 人必要です。",
@@ -71,9 +70,13 @@ pub fn describe(problem: &Problem) -> String {
             "Nothing was saved, because the backend's disk is full. Ask its operator to make room, then try again.",
             "バックエンドのディスクに空きがないため、保存されませんでした。運用担当者に空き容量の確保を依頼してから、再試行してください。",
         ),
-        ProblemCode::Internal => {
-            Text("The backend failed. {}", "バックエンドでエラーが発生しました。{}")
+        ProblemCode::Internal if problem.status == 503 => {
+            Text("{}", "一時的に利用できません。しばらくしてから再試行してください。")
         }
+        ProblemCode::Internal => Text(
+            "The backend failed. {}",
+            "バックエンドでエラーが発生しました。原因はそのログにあります。",
+        ),
         ProblemCode::BadRequest | ProblemCode::InvalidInput | ProblemCode::AlreadyExists => Text(
             "The backend refused the request. {}",
             "バックエンドがリクエストを拒否しました。{}",

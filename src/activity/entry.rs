@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use toolyard_api::endpoint::GetPayload;
 use toolyard_api::{ActivityEntry, ActivityPayload, CallOutcome, CallerKind, RawJson};
 
+use super::reason;
 use crate::i18n::{Text, common};
 use crate::json::Json;
 use crate::load::Load;
@@ -13,10 +14,7 @@ use crate::ui::{self, Badge, Button, Code, Dialog, Handler, Icon, Tone};
 use crate::{backend, client, time};
 
 texts! {
-    WHEN = "When", "日時";
     CALLER = "Caller", "呼び出し元";
-    ENDPOINT = "Endpoint", "エンドポイント";
-    TOOL = "Tool", "ツール";
     METHOD = "Method", "メソッド";
     OUTCOME = "Outcome", "結果";
     DURATION = "Duration", "所要時間";
@@ -28,13 +26,14 @@ texts! {
     NOT_KEPT = "Arguments and results are not kept for this endpoint. An admin can turn that on under its Access tab.", "このエンドポイントの引数と結果は保存されていません。管理者が「アクセス」タブでオンにできます。";
 }
 
-pub const COLUMNS: [Text; 6] = [t::WHEN, t::CALLER, t::ENDPOINT, t::TOOL, t::OUTCOME, t::DURATION];
+pub const COLUMNS: [Text; 6] =
+    [common::WHEN, t::CALLER, common::ENDPOINT, common::TOOL, t::OUTCOME, t::DURATION];
 
 pub fn outcome_name(outcome: CallOutcome) -> Text {
     match outcome {
-        CallOutcome::Ok => Text("Done", "完了"),
-        CallOutcome::ToolError => Text("Tool error", "ツールエラー"),
-        CallOutcome::Failed => Text("Failed", "失敗"),
+        CallOutcome::Ok => common::DONE,
+        CallOutcome::ToolError => common::TOOL_ERROR,
+        CallOutcome::Failed => common::FAILED,
         CallOutcome::Refused => Text("Refused", "拒否"),
         CallOutcome::Cancelled => Text("Cancelled", "キャンセル"),
     }
@@ -88,7 +87,7 @@ pub fn row(entry: ActivityEntry, opened: RwSignal<Option<ActivityEntry>>) -> Any
             <td>{caller(&entry)}</td>
             <td><code>{entry.endpoint.clone()}</code></td>
             <td>{what} " " {ask_link(&entry)}</td>
-            <td>{outcome(&entry)} " " <span class="hint" lang="en">{entry.reason.clone()}</span></td>
+            <td>{outcome(&entry)} " " <span class="hint">{reason::view(&entry)}</span></td>
             <td>{time::fine_duration(entry.duration_ms)}</td>
         </tr>
     }
@@ -100,14 +99,14 @@ pub fn dialog(entry: ActivityEntry, on_close: impl Into<Handler>) -> AnyView {
         (!text.is_empty()).then(|| view! { <code>{text.clone()}</code> }.into_any())
     };
     let facts = [
-        (t::WHEN, Some(time::exact(&entry.at).into_any())),
+        (common::WHEN, Some(time::exact(&entry.at).into_any())),
         (t::CALLER, Some(caller(&entry))),
-        (t::ENDPOINT, code(&entry.endpoint)),
+        (common::ENDPOINT, code(&entry.endpoint)),
         (t::METHOD, code(&entry.method)),
-        (t::TOOL, entry.tool.as_ref().and_then(code)),
+        (common::TOOL, entry.tool.as_ref().and_then(code)),
         (t::ASK, ask_link(&entry)),
         (t::OUTCOME, Some(outcome(&entry))),
-        (t::REASON, entry.reason.clone().map(IntoAny::into_any)),
+        (t::REASON, reason::view(&entry)),
         (t::DURATION, Some(time::fine_duration(entry.duration_ms).into_any())),
     ];
     let facts = ui::facts(

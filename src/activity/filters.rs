@@ -88,9 +88,9 @@ pub fn view(query: Memo<ActivityQuery>) -> AnyView {
         Some(view! { <Button label name icon=Icon::CLOSE on_press=clear /> })
     };
     view! {
-        {text(words::ENDPOINT, |query| &mut query.endpoint)}
+        {text(common::ENDPOINT, |query| &mut query.endpoint)}
         {text(words::CALLER, |query| &mut query.caller)}
-        {text(words::TOOL, |query| &mut query.tool)}
+        {text(common::TOOL, |query| &mut query.tool)}
         <Select label=words::OUTCOME choice=outcome />
         {period}
         {ask}

@@ -3,6 +3,7 @@
 mod chart;
 mod entry;
 mod filters;
+mod reason;
 mod server;
 mod table;
 

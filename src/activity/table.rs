@@ -8,9 +8,10 @@ use toolyard_api::{ActivityPage, ActivityQuery};
 
 use super::{entry, filters};
 use crate::client;
+use crate::cursor::Pages;
 use crate::i18n::common;
-use crate::load::{self, Load, Task};
-use crate::ui::{self, Button, Checkbox, Empty, Notice, Tone};
+use crate::load::{self, Load};
+use crate::ui::{self, Checkbox, Empty, Notice, Tone};
 
 const POLL: Duration = Duration::from_secs(1);
 /// A tail that has grown past this starts again from the latest page.
@@ -42,39 +43,19 @@ pub fn ActivityTable(scope: Scope) -> impl IntoView {
         }
         Scope::Server(id) => fixed(ActivityQuery { server_id: Some(id), ..Default::default() }),
     };
-    let more = Task::new();
-    let page = Load::new(move || {
-        let query = query.get();
-        more.cancel();
+    let is_live = RwSignal::new(true);
+    let pages = Pages::new(move |cursor: Option<String>| {
+        // Rows that come in at the top would move the older ones that are being read.
+        if cursor.is_some() {
+            is_live.set(false);
+        }
+        let query = ActivityQuery { cursor, ..query.get() };
         async move { client::send::<ListActivity>(&(), &query).await }
     });
-    let is_live = RwSignal::new(true);
+    let page = pages.load;
     load::poll(POLL, move || is_live.get_untracked().then(|| follow(page, query)));
 
-    let load_more = move || {
-        // Rows that come in at the top would move the older ones that are being read.
-        is_live.set(false);
-        let cursor = page.value.read().as_ref().and_then(|page| page.next_cursor.clone());
-        let query = ActivityQuery { cursor, ..query.get() };
-        more.run(async move {
-            match client::send::<ListActivity>(&(), &query).await {
-                Ok(next) => page.value.update(|page| {
-                    if let Some(page) = page {
-                        page.items.extend(next.items);
-                        page.next_cursor = next.next_cursor;
-                    }
-                }),
-                Err(problem) => page.state.problem.set(Some(problem)),
-            }
-        });
-    };
-    let facts = Memo::new(move |_| {
-        page.value
-            .read()
-            .as_ref()
-            .map(|page| (page.dropped, page.next_cursor.is_some()))
-            .unwrap_or_default()
-    });
+    let dropped = Memo::new(move |_| page.value.read().as_ref().map_or(0, |page| page.dropped));
     let has_rows =
         Memo::new(move |_| page.value.read().as_ref().map(|page| !page.items.is_empty()));
     let opened = RwSignal::new(None);
@@ -89,7 +70,7 @@ pub fn ActivityTable(scope: Scope) -> impl IntoView {
                         <tbody><For each=rows key=|entry| entry.id.clone() children=move |call| entry::row(call, opened) /></tbody>
                     </table>
                 </div>
-                {move || facts.get().1.then(|| view! { <div class="line centred"><Button label=common::SHOW_MORE on_press=load_more /></div> })}
+                {pages.more_button()}
             }
             .into_any(),
         })
@@ -99,7 +80,7 @@ pub fn ActivityTable(scope: Scope) -> impl IntoView {
             {if has_filters { filters::view(query).into_any() } else { view! { <h2>{super::t::CALLS}</h2> }.into_any() }}
             <span class="count"><Checkbox label=t::LIVE checked=is_live on_change=move |now| is_live.set(now) /></span>
         </div>
-        {move || Some(facts.get().0).filter(|dropped| *dropped > 0).map(|dropped| view! { <Notice tone=Tone::Warning><p>{t::DROPPED.with(dropped)}</p></Notice> })}
+        {move || Some(dropped.get()).filter(|dropped| *dropped > 0).map(|dropped| view! { <Notice tone=Tone::Warning><p>{t::DROPPED.with(dropped)}</p></Notice> })}
         {ui::with_state(page.state, Box::new(body))}
         {move || opened.get().map(|call| entry::dialog(call, move || opened.set(None)))}
     }

@@ -13,7 +13,6 @@ use crate::routes::Route;
 use crate::ui::{self};
 
 texts! {
-    OVERVIEW = "Overview", "概要";
     DELETE_BODY = "Its endpoint stops answering. Its toolset and its secret stay as they are.", "エンドポイントは応答しなくなります。ツールセットとシークレットはそのまま残ります。";
 }
 
@@ -33,7 +32,7 @@ fn page(agent: Agent) -> AnyView {
         enabled,
         public: access.public,
     };
-    frame.view(t::OVERVIEW, Box::new(move || overview(agent.clone())))
+    frame.view(common::OVERVIEW, Box::new(move || overview(agent.clone())))
 }
 
 fn overview(agent: Agent) -> AnyView {

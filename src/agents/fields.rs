@@ -28,7 +28,6 @@ texts! {
     DRAFT = "Draft descriptions", "説明を下書き";
     DRAFTING = "The model is writing…", "モデルが作成中…";
     DRAFTED = "The model wrote these. Review them before you save.", "モデルが作成しました。保存する前に確認してください。";
-    UNDO = "Undo", "元に戻す";
     MCP_HINT = "Sent as the server's instructions. When empty, the description is sent.", "サーバーの instructions として送信されます。空欄の場合は「説明」が送信されます。";
     TOOL_HINT = "Describes the tool ask. When empty, it is made from the name and the description.", "ask ツールの説明です。空欄の場合は名前と説明から作成されます。";
 }
@@ -162,7 +161,7 @@ impl Fields {
                         swap(before.clone());
                         outcome.set(None);
                     };
-                    view! { <Notice><p class="line">{t::DRAFTED} <Button label=t::UNDO look=Look::Quiet on_press=undo /></p></Notice> }.into_any()
+                    view! { <Notice><p class="line">{t::DRAFTED} <Button label=common::UNDO look=Look::Quiet on_press=undo /></p></Notice> }.into_any()
                 }
             })
         };

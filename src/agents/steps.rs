@@ -1,11 +1,13 @@
 //! The steps of a run, as they arrive.
 
 use leptos::prelude::*;
-use toolyard_api::{AgentStep, LogLine, LogSource, Tokens};
+use toolyard_api::{AgentStep, LogLine, LogSource, Stage, Tokens};
 
+use crate::i18n::common;
 use crate::json::Json;
+use crate::test_run::japanese;
 use crate::time;
-use crate::ui::{Badge, Code, Icon, Tone};
+use crate::ui::{self, Badge, Code, Icon, Tone};
 
 texts! {
     STEPS = "Steps", "ステップ";
@@ -19,10 +21,7 @@ texts! {
     OUTPUT = "{} out", "出力 {}";
     ARGUMENTS = "Arguments of {}", "{} の引数";
     RESULT = "Result of {}", "{} の結果";
-    RUNNING = "Running…", "実行中…";
     UNFINISHED = "Not finished", "未完了";
-    DONE = "Done", "完了";
-    TOOL_ERROR = "Tool error", "ツールエラー";
 }
 
 #[derive(Clone, Copy)]
@@ -97,7 +96,7 @@ impl Steps {
 fn item(step: AgentStep, sequel: Option<AgentStep>, busy: Signal<bool>) -> Option<AnyView> {
     let hint = |text: String| view! { <span class="hint">{text}</span> }.into_any();
     let open = move || {
-        let state = move || if busy.get() { t::RUNNING.get() } else { t::UNFINISHED.get() };
+        let state = move || if busy.get() { common::RUNNING.get() } else { t::UNFINISHED.get() };
         view! { <span class="hint">{state}</span> }.into_any()
     };
     let (head, body) = match (step, sequel) {
@@ -107,9 +106,11 @@ fn item(step: AgentStep, sequel: Option<AgentStep>, busy: Signal<bool>) -> Optio
             });
             (hint(t::OFFERED.with(offered)), missing.into_any())
         }
-        (AgentStep::Retrying { reason, wait_ms }, _) => {
+        (AgentStep::Retrying { code, reason, wait_ms }, _) => {
             let label = t::RETRYING.with(time::duration(wait_ms));
-            (view! { <Badge tone=Tone::Warning label /> }.into_any(), hint(reason))
+            let reason = ui::translated(reason, Some(japanese::cause(Stage::Model, code).into()));
+            let reason = view! { <span class="hint">{reason}</span> }.into_any();
+            (view! { <Badge tone=Tone::Warning label /> }.into_any(), reason)
         }
         (AgentStep::Asking { step }, reply) => {
             let (state, said) = match reply {
@@ -123,8 +124,8 @@ fn item(step: AgentStep, sequel: Option<AgentStep>, busy: Signal<bool>) -> Optio
             let (state, result) = match result {
                 Some(AgentStep::ToolResult { output, is_error, duration_ms, .. }) => {
                     let (label, tone, icon) = match is_error {
-                        true => (t::TOOL_ERROR, Tone::Failed, Icon::FAILED),
-                        false => (t::DONE, Tone::Neutral, Icon::CHECK),
+                        true => (common::TOOL_ERROR, Tone::Failed, Icon::FAILED),
+                        false => (common::DONE, Tone::Neutral, Icon::CHECK),
                     };
                     let state =
                         (view! { <Badge label tone icon /> }, hint(time::duration(duration_ms)));

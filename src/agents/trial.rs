@@ -8,6 +8,7 @@ use toolyard_api::{AgentAnswer, AgentSetup, AgentTrial, LogLine, Problem, Valida
 use super::steps::Steps;
 use super::t as words;
 use crate::client::{self, Outcome};
+use crate::i18n::common;
 use crate::test_run::{Attempt, Diagnosis};
 use crate::time;
 use crate::ui::{Badge, Button, Form, FormState, Icon, Input, Look, TextField, Tone};
@@ -18,8 +19,6 @@ texts! {
     ASK = "Ask", "質問する";
     WORKING = "Working…", "実行中…";
     ANSWER = "Answer", "回答";
-    DONE = "Done", "完了";
-    FAILED = "Failed", "失敗";
     CANCELLED = "Cancelled. Tool calls that had begun may have had an effect.", "キャンセルしました。開始済みのツール呼び出しは処理された可能性があります。";
 }
 
@@ -95,11 +94,11 @@ pub fn TryPanel(
 fn answer(outcome: Outcome<String>, duration_ms: u32) -> AnyView {
     let (badge, body) = match outcome {
         Ok(answer) => (
-            view! { <Badge label=t::DONE icon=Icon::CHECK /> },
+            view! { <Badge label=common::DONE icon=Icon::CHECK /> },
             view! { <p class="prose answer">{answer}</p> }.into_any(),
         ),
         Err(problem) => (
-            view! { <Badge label=t::FAILED tone=Tone::Failed /> },
+            view! { <Badge label=common::FAILED tone=Tone::Failed /> },
             view! { <Diagnosis problem /> }.into_any(),
         ),
     };

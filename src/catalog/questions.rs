@@ -4,11 +4,11 @@ use leptos::prelude::*;
 use toolyard_api::Secret;
 use toolyard_api::catalog::{Answer, Answers, Input, InputFormat};
 
+use crate::i18n::common;
 use crate::ui::{Button, Choice, Control, Disclosure, Field, FormState, Look, Select};
 
 texts! {
     MORE = "Optional settings ({})", "任意の設定（{} 件）";
-    CHOOSE = "Choose…", "選択してください";
     UNSET = "Not set", "未指定";
     SUGGESTED = "Suggested: {}", "推奨値: {}";
     STORED = "Stored as a secret.", "シークレットとして保存されます。";
@@ -88,7 +88,7 @@ fn question(asker: Asker, input: Input, answers: RwSignal<Answers>) -> AnyView {
             return text_box(&input, control, answer, give);
         }
         let none =
-            (Answer::Text(String::new()), if optional { t::UNSET } else { t::CHOOSE }.into());
+            (Answer::Text(String::new()), if optional { t::UNSET } else { common::CHOOSE }.into());
         let options = [none].into_iter().chain(options);
         let choice = Choice::new(options, move || answer.get(), move |answer| give.run(answer));
         view! { <Select choice control /> }.into_any()

@@ -133,7 +133,7 @@ fn settings(endpoint: McpEndpoint, is_public: RwSignal<bool>) -> AnyView {
     view! {
         <section class="section readable">
             <Form form on_submit=submit>
-                <fieldset class="field"><legend>{t::ADDRESS}</legend><Code label=super::t::ENDPOINT text=url /></fieldset>
+                <fieldset class="field"><legend>{t::ADDRESS}</legend><Code label=common::ENDPOINT text=url /></fieldset>
                 <fieldset class="field" disabled=!backend::can_write()><legend>{t::WAYS_IN}</legend>{ways}</fieldset>
                 {move || warning.get().map(|text| view! { <Notice tone=Tone::Warning><p>{text}</p></Notice> })}
                 {rule}

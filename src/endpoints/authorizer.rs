@@ -8,7 +8,7 @@ use toolyard_api::{
 };
 
 use crate::client;
-use crate::i18n::Text;
+use crate::i18n::{Text, common};
 use crate::ui::{
     Button, Choice, Code, Disclosure, Form, FormState, Input, Notice, Segmented, TextField, Tone,
 };
@@ -45,7 +45,6 @@ texts! {
     TEST = "Test", "テスト";
     ALLOWED = "This request is let in.", "このリクエストは許可されます。";
     REFUSED = "This request is refused. {}", "このリクエストは拒否されます。{}";
-    DETAIL = "Detail", "詳細";
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -164,7 +163,7 @@ fn show(Verdict { denial, detail, logs }: Verdict) -> AnyView {
     let detail = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     view! {
         <Notice tone><p>{text}</p></Notice>
-        {(!detail.is_empty()).then(|| view! { <Code label=t::DETAIL text=detail /> })}
+        {(!detail.is_empty()).then(|| view! { <Code label=common::DETAIL text=detail /> })}
     }
     .into_any()
 }

@@ -23,7 +23,6 @@ const KEY_STAND_IN: &str = "YOUR_API_KEY";
 texts! {
     CONNECT = "Connect", "接続";
     TITLE = "Connect a client", "クライアントを接続";
-    CLIENT = "Client", "クライアント";
     SNIPPET = "Snippet", "スニペット";
     KEY_NAME = "Key name", "キーの名前";
     ASK_FOR_KEY = "Ask a developer for a key to this endpoint.", "このエンドポイントのキーは開発者に依頼してください。";
@@ -98,10 +97,10 @@ fn steps(endpoint: McpEndpoint) -> AnyView {
     };
     view! {
         {warnings}
-        <Code label=super::t::ENDPOINT text=address />
+        <Code label=common::ENDPOINT text=address />
         {method}
         {key_step}
-        <Tabs label=t::CLIENT choice=Choice::of(Client::ALL, picked)>{snippet}</Tabs>
+        <Tabs label=common::CLIENT choice=Choice::of(Client::ALL, picked)>{snippet}</Tabs>
         {move || key.get().filter(|_| needs_key.get()).map(|key| first_call(key.id))}
         {endpoint.shares_state.then(|| view! { <p class="hint">{t::SHARED}</p> })}
     }

@@ -1,9 +1,9 @@
 //! What servers and toolsets share as endpoints: the Connect dialog and the Access tab.
 
-mod access;
-mod authorizer;
+pub mod access;
+pub mod authorizer;
 mod connect;
-mod oauth;
+pub mod oauth;
 mod page;
 mod snippets;
 mod token_check;
@@ -14,10 +14,10 @@ use crate::ui::{Badge, Icon, Tone};
 pub use access::AccessTab;
 pub use connect::ConnectButton;
 pub use page::RecordFrame;
+pub use token_check::describe as describe_token_fault;
 
 texts! {
     PUBLIC = "Public", "公開";
-    ENDPOINT = "Endpoint", "エンドポイント";
 }
 
 /// Marks an endpoint that needs no credential, wherever it is listed.

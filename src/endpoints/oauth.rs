@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use toolyard_api::endpoint::{ListPeople, ListProviders};
 use toolyard_api::{BUILTIN, FieldCode, FieldError, OauthAccess, PersonLink, ProviderList, Role};
 
+use crate::i18n::common;
 use crate::load::Load;
 use crate::settings::{ROLES, role_name};
 use crate::ui::{
@@ -20,7 +21,6 @@ texts! {
     GUESTS = "Anyone with no role", "ロールのない人";
     USERS = "People who may connect", "接続できるユーザー";
     WHO = "Who gets in", "許可する対象";
-    CHOOSE = "Choose…", "選択してください";
     PEOPLE = "Named people", "指定した人";
     AUTHORIZER = "Whoever the authorizer allows", "オーソライザーが許可した人";
     EVERYONE = "Everyone the provider knows", "プロバイダーの全員";
@@ -29,7 +29,6 @@ texts! {
     SUBJECTS_HINT = "Each person's sub claim, one a line. An email address is never matched.", "各人の sub クレームを 1 行に 1 つ入力します。メールアドレスでは照合しません。";
     AUDIENCE = "Audience", "オーディエンス";
     AUDIENCE_HINT = "What a token's aud must hold, if not this endpoint's URL. With Auth0, your API's identifier.", "トークンの aud に必要な値（このエンドポイントの URL 以外の場合）。Auth0 では API の識別子です。";
-    SCOPES = "Scopes", "スコープ";
     SCOPES_HINT = "What clients are told to ask for. A token must have each, apart from OpenID's own such as profile.", "クライアントに要求させるスコープです。profile など OpenID のスコープ以外は、すべてトークンに必要です。";
 }
 
@@ -152,7 +151,7 @@ impl OauthDraft {
             <div class="form nested">
                 <Field label=t::PROVIDER control hint><Select choice control /></Field>
                 {rest}
-                <TextField label=t::SCOPES form field="oauth.scopes" value=self.scopes input=Input::Code hint=t::SCOPES_HINT.get().to_owned() />
+                <TextField label=common::SCOPES form field="oauth.scopes" value=self.scopes input=Input::Code hint=t::SCOPES_HINT.get().to_owned() />
             </div>
         }
         .into_any()
@@ -178,7 +177,7 @@ impl OauthDraft {
 
     fn outside(self, form: FormState, issuer: String, people: Signal<Vec<PersonLink>>) -> AnyView {
         let options = [
-            (Who::Unchosen, t::CHOOSE),
+            (Who::Unchosen, common::CHOOSE),
             (Who::People, t::PEOPLE),
             (Who::Authorizer, t::AUTHORIZER),
             (Who::Everyone, t::EVERYONE),

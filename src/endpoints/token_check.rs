@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolyard_api::endpoint::CheckToken;
-use toolyard_api::{TokenCheck, TokenFault, TokenReport};
+use toolyard_api::{ProblemCode, TokenCheck, TokenFault, TokenReport};
 
 use crate::client;
 use crate::i18n::Text;
@@ -16,6 +16,7 @@ texts! {
     CHECK = "Check token", "トークンを検査";
     ACCEPTED = "This token is accepted.", "このトークンは受け入れられます。";
     DENIED = "The token is valid, but a tools/list with it is refused. {}", "トークンは有効ですが、tools/list は拒否されます。{}";
+    SWITCHED_OFF = "This is switched off, so every token is refused.", "オフになっているため、トークンはすべて拒否されます。";
     ISSUER = "Expected issuer", "必要な発行者";
     AUDIENCE = "Expected audience", "必要なオーディエンス";
     CLAIMS = "Claims", "クレーム";
@@ -29,7 +30,10 @@ pub fn token_check(id: StoredValue<String>) -> AnyView {
         let (id, check) = (id.get_value(), TokenCheck { token: token.get() });
         report.set(None);
         form.submit(async move {
-            report.set(Some(client::submit::<CheckToken>(&id, check).await?));
+            match client::submit::<CheckToken>(&id, check).await {
+                Err(problem) if problem.code == ProblemCode::BadRequest => report.set(Some(None)),
+                outcome => report.set(Some(Some(outcome?))),
+            }
             Ok(())
         });
     };
@@ -45,7 +49,11 @@ pub fn token_check(id: StoredValue<String>) -> AnyView {
     .into_any()
 }
 
-fn show(report: TokenReport) -> AnyView {
+/// An endpoint that is switched off gives no report.
+fn show(report: Option<TokenReport>) -> AnyView {
+    let Some(report) = report else {
+        return view! { <Notice tone=Tone::Failed><p>{t::SWITCHED_OFF}</p></Notice> }.into_any();
+    };
     let (tone, text) = match (report.fault, report.denial) {
         (Some(fault), _) => (Tone::Failed, describe(fault).into()),
         (None, Some(denial)) => {
@@ -62,7 +70,7 @@ fn show(report: TokenReport) -> AnyView {
     view! { <Notice tone><p>{text}</p></Notice> {ui::facts(facts.into())} {claims} }.into_any()
 }
 
-fn describe(fault: TokenFault) -> Text {
+pub fn describe(fault: TokenFault) -> Text {
     let japanese = match fault {
         TokenFault::OauthOff => "このエンドポイントでは OAuth がオフです。",
         TokenFault::Malformed => "JWT ではありません。不透明なトークンは検証できません。",

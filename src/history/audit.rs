@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use toolyard_api::endpoint::ListAudit;
-use toolyard_api::{AuditAction, AuditEntry, AuditKind, AuditQuery, FieldChange};
+use toolyard_api::{AuditAction, AuditEntry, AuditKind, AuditPage, AuditQuery, FieldChange};
 
-use super::{Pages, labels, sides, t as words};
+use super::{labels, sides, t as words};
 use crate::activity::period_select;
 use crate::agents::t as agent;
 use crate::client;
+use crate::cursor::Pages;
 use crate::i18n::{Text, common};
 use crate::navigation::{self, QueryReader};
 use crate::time;
@@ -65,17 +66,14 @@ pub fn AuditTrail() -> impl IntoView {
     });
     let pages = Pages::new(move |cursor| {
         let query = AuditQuery { cursor, ..query.get() };
-        async move {
-            let page = client::send::<ListAudit>(&(), &query).await?;
-            Ok((page.items, page.next_cursor))
-        }
+        async move { client::send::<ListAudit>(&(), &query).await }
     });
-    let table = |(items, _): (Vec<AuditEntry>, _)| {
+    let table = |AuditPage { items, .. }| {
         if items.is_empty() {
             return view! { <Empty message=t::NONE /> }.into_any();
         }
         let columns =
-            vec![labels::t::WHEN, labels::t::WHO, t::ACTION, labels::t::KIND, t::WHAT, t::DETAILS];
+            vec![common::WHEN, labels::t::WHO, t::ACTION, labels::t::KIND, t::WHAT, t::DETAILS];
         view! { <Table label=words::AUDIT columns rows=items.into_iter().map(row).collect() /> }
             .into_any()
     };
@@ -165,6 +163,13 @@ mod tests {
         let change =
             FieldChange { field: String::new(), before: before.into(), after: after.into() };
         described(&change, AuditAction::Changed)
+    }
+
+    #[test]
+    fn a_choice_reads_as_on_its_form() {
+        let change =
+            FieldChange { field: "role".into(), before: "guest".into(), after: "admin".into() };
+        assert_eq!(described(&change, AuditAction::Changed), "No access → Admin");
     }
 
     #[test]

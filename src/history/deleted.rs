@@ -3,10 +3,13 @@
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use toolyard_api::endpoint::{ListDeleted, PurgeDeleted};
-use toolyard_api::{DeletedQuery, DeletedRecord, RecordKind, RecordLink, Role, limits};
+use toolyard_api::{
+    DeletedPage, DeletedQuery, DeletedRecord, RecordKind, RecordLink, Role, limits,
+};
 
 use super::restore::RestoreDialog;
-use super::{Pages, comparison, labels, t as words};
+use super::{comparison, labels, t as words};
+use crate::cursor::Pages;
 use crate::i18n::common;
 use crate::load::LoadState;
 use crate::navigation::{self, QueryReader};
@@ -50,13 +53,10 @@ pub fn DeletedRecords() -> impl IntoView {
     let go = |query: DeletedQuery| navigation::replace(&super::tab_href("deleted", &query));
     let pages = Pages::new(move |cursor| {
         let query = DeletedQuery { cursor, ..query.get() };
-        async move {
-            let page = client::send::<ListDeleted>(&(), &query).await?;
-            Ok((page.items, page.next_cursor))
-        }
+        async move { client::send::<ListDeleted>(&(), &query).await }
     });
     let asked = RwSignal::new(None);
-    let table = move |(items, _): (Vec<DeletedRecord>, _)| {
+    let table = move |DeletedPage { items, .. }| {
         if items.is_empty() {
             let is_narrowed = query.get_untracked() != DeletedQuery::default();
             return view! { <Empty message=if is_narrowed { common::NO_MATCH } else { t::NONE } /> }.into_any();
@@ -65,7 +65,7 @@ pub fn DeletedRecords() -> impl IntoView {
             common::NAME,
             labels::t::KIND,
             common::SLUG,
-            labels::t::WHEN,
+            common::WHEN,
             labels::t::WHO,
             common::ACTIONS,
         ];

@@ -1,10 +1,16 @@
-//! Fields, actors and kinds in the reader's words.
+//! Fields, their values, actors and kinds in the reader's words.
 
+use serde::de::DeserializeOwned;
 use toolyard_api::{Actor, ActorKind, RecordKind};
 
 use crate::agents::t as agent;
-use crate::i18n::{Text, common};
-use crate::servers::labels::t as server;
+use crate::endpoints::{self, access, authorizer, oauth};
+use crate::i18n::{Text, common, yes_or_no};
+use crate::keys;
+use crate::servers::labels::{t as server, transport_name};
+use crate::settings::{provider_form, providers, users};
+use crate::ui::credential;
+use crate::upstream_account::settings::{mode_name, t as account};
 
 texts! {
     SERVER = "Server", "サーバー";
@@ -13,7 +19,6 @@ texts! {
     KIND = "Kind", "種類";
     ANY_KIND = "Any kind", "すべての種類";
     WHO = "Who", "実行者";
-    WHEN = "When", "日時";
 }
 
 pub fn record_kind(kind: RecordKind) -> Text {
@@ -55,6 +60,27 @@ pub fn field(path: &str) -> String {
     }
 }
 
+/// A value that its form offers as a choice, in that form's words.
+pub fn value(path: &str, value: &str) -> Option<String> {
+    fn word<T: DeserializeOwned>(word: &str, name: fn(T) -> Text) -> Option<String> {
+        serde_json::from_str(&format!("\"{word}\"")).ok().map(|word| name(word).into())
+    }
+    match path {
+        "enabled"
+        | "perCaller"
+        | "holdChanges"
+        | "access.apiKey"
+        | "access.public"
+        | "access.oauth.everyone"
+        | "keepsPayloads"
+        | "disabled" => value.parse().ok().map(yes_or_no),
+        "role" => word(value, users::role_name),
+        "transport.type" => word(value, transport_name),
+        "transport.oauth.account" => word(value, mode_name),
+        _ => None,
+    }
+}
+
 fn named(path: &str) -> Option<Text> {
     Some(match path {
         "name" => common::NAME,
@@ -76,14 +102,10 @@ fn named(path: &str) -> Option<Text> {
         "transport.language" => server::LANGUAGE,
         "transport.source" => server::SOURCE,
         "transport.packages" => server::PACKAGES,
-        "transport.oauth.account" => Text("Account", "アカウント"),
-        "transport.oauth.clientId" | "signIn.clientId" => Text("Client ID", "クライアント ID"),
-        "transport.oauth.clientSecret" | "signIn.clientSecret" => {
-            Text("Client secret", "クライアントシークレット")
-        }
-        "transport.oauth.scopes" | "signIn.scopes" | "access.oauth.scopes" => {
-            Text("Scopes", "スコープ")
-        }
+        "transport.oauth.account" => account::ACCOUNT,
+        "transport.oauth.clientId" | "signIn.clientId" => common::CLIENT_ID,
+        "transport.oauth.clientSecret" | "signIn.clientSecret" => common::CLIENT_SECRET,
+        "transport.oauth.scopes" | "signIn.scopes" | "access.oauth.scopes" => common::SCOPES,
         "instructions" => agent::INSTRUCTIONS,
         "model.name" => agent::MODEL,
         "model.baseUrl" => agent::BASE_URL,
@@ -95,30 +117,28 @@ fn named(path: &str) -> Option<Text> {
         "mcpDescription" => agent::MCP_DESCRIPTION,
         "toolDescription" => agent::TOOL_DESCRIPTION,
         "access.apiKey" => common::API_KEYS,
-        "access.public" => Text("Public", "公開"),
-        "access.authorizer.expression" | "access.authorizer.function" => {
-            Text("Authorizer", "オーソライザー")
-        }
+        "access.public" => endpoints::t::PUBLIC,
+        "access.authorizer.expression" | "access.authorizer.function" => authorizer::t::AUTHORIZER,
         "access.oauth.provider" => Text("OAuth provider", "OAuth プロバイダー"),
-        "access.oauth.audience" => Text("Audience", "オーディエンス"),
-        "access.oauth.roles" => Text("Roles that may connect", "接続できるロール"),
-        "access.oauth.people" => Text("People who may connect", "接続できるユーザー"),
-        "access.oauth.everyone" => Text("Everyone the provider knows", "プロバイダーの全員"),
-        "keepsPayloads" => Text("Keep arguments and results", "引数と結果を保存する"),
+        "access.oauth.audience" => oauth::t::AUDIENCE,
+        "access.oauth.roles" => oauth::t::ROLES,
+        "access.oauth.people" => oauth::t::USERS,
+        "access.oauth.everyone" => oauth::t::EVERYONE,
+        "keepsPayloads" => access::t::KEEP,
         "password" => common::PASSWORD,
-        "role" => Text("Role", "ロール"),
-        "disabled" => Text("Disabled", "無効"),
-        "email" => Text("Email", "メールアドレス"),
-        "issuer" => Text("Issuer", "発行者"),
-        "owner" => Text("Owner", "所有者"),
+        "role" => users::t::ROLE,
+        "disabled" => users::t::DISABLED,
+        "email" => users::t::EMAIL,
+        "issuer" => providers::t::ISSUER,
+        "owner" => keys::owner::t::OWNER,
         "connectedBy" => Text("Connected by", "接続したユーザー"),
         "acceptedTools" => Text("Accepted tools", "承認したツール"),
         "prefix" => Text("Starts with", "先頭の文字"),
-        "endpoints" => Text("Endpoints", "エンドポイント"),
+        "endpoints" => keys::scope::t::ENDPOINTS,
         "deletedEndpoint" => Text("Deleted endpoint", "削除されたエンドポイント"),
-        "callsPerMinute" => Text("Calls a minute", "1 分あたりの呼び出し数"),
-        "expiresAt" => Text("Expires", "有効期限"),
-        "signIn.roleClaim" => Text("Role claim", "ロールのクレーム"),
+        "callsPerMinute" => keys::edit::t::RATE,
+        "expiresAt" => credential::t::EXPIRES,
+        "signIn.roleClaim" => provider_form::t::CLAIM,
         "signIn.roleRules" => Text("Role rules", "ロールのルール"),
         _ => return None,
     })

@@ -14,22 +14,9 @@ use toolyard_api::endpoint::CompareRevisions;
 use toolyard_api::{ComparisonQuery, FieldChange};
 
 use crate::client;
-use crate::i18n::{common, yes_or_no};
-use crate::load::{Load, Task};
+use crate::load::Load;
 use crate::routes::Route;
-use crate::ui::{self, Button, Diff};
-
-/// The fields that are a checkbox on their form.
-const SWITCHES: [&str; 8] = [
-    "enabled",
-    "perCaller",
-    "holdChanges",
-    "access.apiKey",
-    "access.public",
-    "access.oauth.everyone",
-    "keepsPayloads",
-    "disabled",
-];
+use crate::ui::{self, Diff};
 
 texts! {
     HISTORY = "History", "履歴";
@@ -66,54 +53,7 @@ fn sides(FieldChange { field, before, after }: &FieldChange) -> [String; 2] {
     if before == after && !after.is_empty() {
         return [before.clone(), t::NEW_VALUE.with(after)];
     }
-    [before, after].map(|value| match value.parse() {
-        Ok(is_on) if SWITCHES.contains(&field.as_str()) => yes_or_no(is_on),
-        _ => value.clone(),
-    })
-}
-
-/// A list that comes a page at a time.
-struct Pages<T: 'static> {
-    load: Load<(Vec<T>, Option<u32>)>,
-    more: Callback<()>,
-}
-
-impl<T: Send + Sync> Pages<T> {
-    /// `fetch` takes a cursor, and gives the items and the next cursor.
-    fn new<F: Future<Output = client::Outcome<(Vec<T>, Option<u32>)>> + 'static>(
-        fetch: impl Fn(Option<u32>) -> F + Copy + Send + Sync + 'static,
-    ) -> Self {
-        let task = Task::new();
-        let load = Load::new(move || {
-            task.cancel();
-            fetch(None)
-        });
-        let more = Callback::new(move |()| {
-            let cursor = load.value.read_untracked().as_ref().and_then(|page| page.1);
-            if cursor.is_none() || untrack(|| load.state.task.is_busy()) {
-                return;
-            }
-            let next = untrack(|| fetch(cursor));
-            task.run(async move {
-                match (next.await, &mut *load.value.write()) {
-                    (Ok((items, cursor)), Some(shown)) => {
-                        shown.0.extend(items);
-                        shown.1 = cursor;
-                    }
-                    (outcome, _) => load.state.problem.set(outcome.err()),
-                }
-            });
-        });
-        Self { load, more }
-    }
-
-    fn more_button(&self) -> AnyView {
-        let Self { load, more } = *self;
-        let has_more =
-            Memo::new(move |_| load.value.read().as_ref().is_some_and(|p| p.1.is_some()));
-        let button = move || view! { <div class="line centred"><Button label=common::SHOW_MORE on_press=move || more.run(()) /></div> };
-        (move || has_more.get().then(button)).into_any()
-    }
+    [before, after].map(|value| labels::value(field, value).unwrap_or_else(|| value.clone()))
 }
 
 /// The address of a tab of the Activity page, with its filters.

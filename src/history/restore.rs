@@ -14,11 +14,13 @@ use crate::ui::{
     self, Button, Checkbox, Dialog, DialogActions, Form, FormState, Handler, Look, Notice,
     TextField, Tone, toast,
 };
+use crate::upstream_account::loss_warning;
 
 texts! {
     ASK_REVISION = "Restore revision {}?", "リビジョン {} を復元しますか？";
     RESTORED = "Restored {}.", "{} を復元しました。";
     WIDEN = "Restore and widen access", "アクセスを広げて復元";
+    DISCONNECT = "Restore and disconnect", "接続を解除して復元";
     KEEP = "Keep today's access", "現在のアクセス設定を維持する";
     SETTINGS_WIDEN = "This revision's access is wider than today's:", "このリビジョンのアクセス設定は現在より広くなっています:";
     CONTENT_WIDENS = "Whichever access it gets, restoring this widens what callers reach:", "アクセス設定にかかわらず、復元すると呼び出し元の届く範囲が広がります:";
@@ -57,7 +59,12 @@ pub fn RestoreDialog(
                     on_restored.run((record,));
                     close.read_value().run();
                 }
-                Err(problem) if problem.code == ProblemCode::StaleRevision => {
+                Err(problem)
+                    if matches!(
+                        problem.code,
+                        ProblemCode::StaleRevision | ProblemCode::DisconnectsAccounts
+                    ) =>
+                {
                     has_moved_on.set(true);
                     plans.reload();
                 }
@@ -117,6 +124,7 @@ fn form(
             keep_access: keeps.get(),
             widen_access: !plan.read().widenings.is_empty(),
             drop_missing: plan.read().missing.iter().any(|gone| gone.kind != MissingKind::Secret),
+            disconnect_accounts: plan.read().disconnects > 0,
         };
         restore.run((form, wanted));
     };
@@ -124,13 +132,21 @@ fn form(
         let plan = plan.get();
         let widens = warning(t::CONTENT_WIDENS, reasons(&plan, false));
         let gone = warning(t::GONE, plan.missing.iter().map(consequence).collect());
+        let lost = (plan.disconnects > 0).then(|| view! { <Notice tone=Tone::Warning><p>{loss_warning(plan.disconnects)}</p></Notice> });
         let has_changes = !plan.changes.is_empty();
-        (widens, gone, has_changes.then(|| view! { <p>{t::CHANGES}</p> {diffs(plan.changes)} }))
+        (
+            widens,
+            lost,
+            gone,
+            has_changes.then(|| view! { <p>{t::CHANGES}</p> {diffs(plan.changes)} }),
+        )
     };
     let actions = move || {
-        let widens = !plan.read().widenings.is_empty();
-        let (submit, look) =
-            if widens { (t::WIDEN, Look::Danger) } else { (words::RESTORE, Look::Primary) };
+        let (submit, look) = match &*plan.read() {
+            plan if !plan.widenings.is_empty() => (t::WIDEN, Look::Danger),
+            plan if plan.disconnects > 0 => (t::DISCONNECT, Look::Danger),
+            _ => (words::RESTORE, Look::Primary),
+        };
         view! { <DialogActions form submit look on_cancel=on_cancel.clone() /> }
     };
     view! { <Form form on_submit=submit>{fields} {choice} {outcome} {actions}</Form> }.into_any()

@@ -5,7 +5,8 @@ use toolyard_api::endpoint::{ListRevisions, PurgeRevisions};
 use toolyard_api::{RecordLink, Revision, RevisionAction, RevisionQuery, Role};
 
 use super::restore::RestoreDialog;
-use super::{Pages, comparison, labels, t as words};
+use super::{comparison, labels, t as words};
+use crate::cursor::Pages;
 use crate::i18n::common;
 use crate::load::LoadState;
 use crate::time::{self, Time};
@@ -32,12 +33,10 @@ texts! {
 pub fn HistoryTab(id: String) -> impl IntoView {
     let id = StoredValue::new(id);
     let pages = Pages::new(move |cursor| async move {
-        let page =
-            client::send::<ListRevisions>(&id.get_value(), &RevisionQuery { cursor }).await?;
-        Ok((page.items, page.next_cursor))
+        client::send::<ListRevisions>(&id.get_value(), &RevisionQuery { cursor }).await
     });
     let load = pages.load;
-    let revisions = move || load.value.get().unwrap_or_default().0;
+    let revisions = move || load.value.get().map(|page| page.items).unwrap_or_default();
     let latest = Memo::new(move |_| revisions().first().map(|latest| latest.revision));
     let picked = RwSignal::new(None);
     let shown = Memo::new(move |_| {

@@ -1,9 +1,9 @@
 //! API keys: the Access page, and the list that each endpoint also shows of its own.
 
-mod edit;
+pub mod edit;
 mod list;
-mod owner;
-mod scope;
+pub mod owner;
+pub mod scope;
 
 use leptos::prelude::*;
 

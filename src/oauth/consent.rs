@@ -5,6 +5,7 @@ use toolyard_api::endpoint::{AnswerConsent, GetConsent};
 use toolyard_api::{Consent, ConsentAnswer, ConsentQuery};
 
 use crate::client;
+use crate::i18n::common;
 use crate::load::Load;
 use crate::shell::account;
 use crate::sign_in::card_page;
@@ -12,10 +13,8 @@ use crate::ui::{self, Button, Form, FormState, Look, Notice, Tone};
 
 texts! {
     TITLE = "Allow this client?", "このクライアントを許可しますか？";
-    CLIENT = "Client", "クライアント";
     PUBLISHED_BY = "Published by", "公開元";
     REDIRECT = "Returns to", "戻り先";
-    ENDPOINT = "Endpoint", "エンドポイント";
     WHAT = "It will be able to use this endpoint's tools as you for 30 days, or until you revoke it. Clients choose their own names: allow it only if you have just asked it to connect, and know the address that it returns to.", "このクライアントは、30 日間または取り消されるまで、あなたとしてこのエンドポイントのツールを使用できます。名前はクライアントの自己申告です。自分で接続を開始し、戻り先に心当たりがある場合のみ許可してください。";
     FAULT = "The client's request cannot be allowed. {}", "クライアントのリクエストは許可できません。{}";
     NOT_YOURS = "This endpoint is not open to you. Ask a developer to add you on its Access tab, and then reload this page.", "このエンドポイントを利用する権限がありません。開発者に「アクセス」タブで追加してもらい、このページを再読み込みしてください。";
@@ -50,12 +49,13 @@ fn question(consent: Consent) -> AnyView {
         });
     };
     let code = |text: String| view! { <code>{text}</code> }.into_any();
-    let mut facts = vec![(t::CLIENT.get(), view! { <bdi>{client_name}</bdi> }.into_any())];
+    let mut facts = vec![(common::CLIENT.get(), view! { <bdi>{client_name}</bdi> }.into_any())];
     facts.extend(client_host.map(|host| (t::PUBLISHED_BY.get(), code(host))));
     facts.push((t::REDIRECT.get(), code(redirect_uri)));
     facts.extend(
-        endpoint
-            .map(|at| (t::ENDPOINT.get(), view! { <p>{at.name}</p> {code(at.url)} }.into_any())),
+        endpoint.map(|at| {
+            (common::ENDPOINT.get(), view! { <p>{at.name}</p> {code(at.url)} }.into_any())
+        }),
     );
     let obstacle =
         fault.map(|fault| t::FAULT.with(fault)).or((!may_connect).then(|| t::NOT_YOURS.into()));

@@ -10,16 +10,12 @@ use crate::client;
 use crate::i18n::common;
 use crate::load::Load;
 use crate::time::Time;
-use crate::ui::{self, Button, Confirm, FormState, LongTable, Look, toast};
+use crate::ui::{self, Button, Confirm, FormState, LongTable, Look, credential, toast};
 
 texts! {
     TITLE = "Allowed clients", "許可済みのクライアント";
     NONE = "No client has been allowed.", "許可済みのクライアントはありません。";
-    CLIENT = "Client", "クライアント";
-    ENDPOINT = "Endpoint", "エンドポイント";
     RENEWED = "Last token", "最終トークン発行";
-    REVOKE = "Revoke", "取り消す";
-    REVOKE_NAMED = "Revoke {}", "{} を取り消す";
     ASK = "Revoke {}?", "{} を取り消しますか？";
     ASK_BODY = "Its tokens stop working at once. It can ask to be allowed again.", "トークンは直ちに無効になります。クライアントは再度許可を求めることができます。";
     REVOKED = "Revoked.", "取り消しました。";
@@ -41,12 +37,12 @@ pub fn Grants(endpoint: Option<String>) -> impl IntoView {
     let asked = RwSignal::new(None::<Grant>);
     let row = move |grant: Grant| {
         let Grant { client_name, redirect_uri, username, endpoint, renewed_at, .. } = grant.clone();
-        let name = t::REVOKE_NAMED.with(&client_name);
+        let name = credential::t::REVOKE_NAMED.with(&client_name);
         vec![
             view! { <span title=redirect_uri>{client_name}</span> }.into_any(),
             if is_own { endpoint } else { username }.into_any(),
             view! { <Time at=renewed_at /> }.into_any(),
-            view! { <Button label=t::REVOKE name look=Look::Quiet on_press=move || asked.set(Some(grant.clone())) /> }.into_any(),
+            view! { <Button label=credential::t::REVOKE name look=Look::Quiet on_press=move || asked.set(Some(grant.clone())) /> }.into_any(),
         ]
     };
     let search = RwSignal::default();
@@ -54,8 +50,8 @@ pub fn Grants(endpoint: Option<String>) -> impl IntoView {
         if items.is_empty() {
             return view! { <p class="hint">{t::NONE}</p> }.into_any();
         }
-        let whose = if is_own { t::ENDPOINT } else { common::USERNAME };
-        let columns = vec![t::CLIENT, whose, t::RENEWED, common::ACTIONS];
+        let whose = if is_own { common::ENDPOINT } else { common::USERNAME };
+        let columns = vec![common::CLIENT, whose, t::RENEWED, common::ACTIONS];
         let text =
             |grant: &Grant| format!("{} {} {}", grant.client_name, grant.username, grant.endpoint);
         let texts = items.iter().map(text).collect();
@@ -76,7 +72,7 @@ pub fn Grants(endpoint: Option<String>) -> impl IntoView {
                 Ok(())
             });
         };
-        view! { <Confirm title=t::ASK.with(client_name) body=t::ASK_BODY action=t::REVOKE on_confirm=revoke on_close=move || asked.set(None) /> }
+        view! { <Confirm title=t::ASK.with(client_name) body=t::ASK_BODY action=credential::t::REVOKE on_confirm=revoke on_close=move || asked.set(None) /> }
     };
     view! {
         <section class="section">

@@ -27,7 +27,7 @@ texts! {
     FAILING_AT = "Failing: {}", "異常: {}";
     UNKNOWN = "Not checked", "未確認";
     TOOLS_CHANGED = "Tools changed", "ツールに変更あり";
-    HEALTH_CHECK = "Health check every (seconds)", "ヘルスチェック間隔（秒）";
+    HEALTH_CHECK = "Health check (seconds)", "ヘルスチェック間隔（秒）";
 }
 
 /// The transports that this backend has.

@@ -4,11 +4,10 @@ mod detail;
 mod form;
 pub mod labels;
 mod list;
+mod live;
 
 pub use detail::{CHANGES_TAB, ServerPage};
 pub use form::{Origin, ServerFormPage};
 pub use labels::status_badge;
-pub use list::ServerListPage;
-
-/// How often a visible page asks for changes of status.
-const STATUS_EVERY: std::time::Duration = std::time::Duration::from_secs(2);
+pub use list::{Bulk, ServerListPage};
+pub use live::follow_statuses;

@@ -2,11 +2,11 @@
 
 mod account;
 mod preferences;
-mod provider_form;
-mod providers;
+pub mod provider_form;
+pub mod providers;
 mod system;
 mod tokens;
-mod users;
+pub mod users;
 
 use leptos::prelude::*;
 use toolyard_api::{Feature, Role};

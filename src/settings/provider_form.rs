@@ -25,9 +25,6 @@ texts! {
     SIGN_IN = "Use it for console sign-in", "コンソールへのサインインに使う";
     REDIRECT = "Callback address", "コールバックアドレス";
     REDIRECT_HINT = "Register a web application at the provider with this callback address.", "プロバイダーに、このコールバックアドレスで Web アプリケーションを登録してください。";
-    CLIENT_ID = "Client ID", "クライアント ID";
-    CLIENT_SECRET = "Client secret", "クライアントシークレット";
-    SCOPES = "Scopes", "スコープ";
     CLAIM = "Role claim", "ロールのクレーム";
     CLAIM_HINT = "Such as groups. Below, list the values that give each role, one a line. Anyone else has no access until an admin grants it.", "例: groups。各ロールを与える値を、下の欄に 1 行に 1 つ入力します。該当しない人は、管理者が付与するまでアクセスできません。";
 }
@@ -155,10 +152,10 @@ impl SignInDraft {
         view! {
             <div class="field"><p class="hint">{t::REDIRECT_HINT}</p><Code label=t::REDIRECT text=redirect_uri /></div>
             <div class="field-row">
-                <TextField label=t::CLIENT_ID form field="signIn.clientId" value=self.client_id input=Input::Code />
-                <TextField label=t::CLIENT_SECRET form field="signIn.clientSecret" value=self.client_secret input=Input::NewPassword optional=true />
+                <TextField label=common::CLIENT_ID form field="signIn.clientId" value=self.client_id input=Input::Code />
+                <TextField label=common::CLIENT_SECRET form field="signIn.clientSecret" value=self.client_secret input=Input::NewPassword optional=true />
             </div>
-            <TextField label=t::SCOPES form field="signIn.scopes" value=self.scopes input=Input::Code />
+            <TextField label=common::SCOPES form field="signIn.scopes" value=self.scopes input=Input::Code />
             <TextField label=t::CLAIM form field="signIn.roleClaim" value=self.role_claim input=Input::Code optional=true hint=t::CLAIM_HINT.get().to_owned() />
             <div class="field-row">{rules}</div>
         }

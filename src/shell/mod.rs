@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use toolyard_api::endpoint::SignOut;
 use wasm_bindgen::JsCast;
 
+use crate::deferred::StandIn;
 use crate::routes::Route;
 use crate::settings::role_name;
 use crate::ui::{Handler, Icon, IconButton, toast};
@@ -48,6 +49,12 @@ pub fn Shell(route: Memo<Route>, children: Children) -> impl IntoView {
         let current = move || (route.read().section() == target).then_some("page");
         view! { <a href=href aria-current=current>{icon} <span>{label}</span></a> }
     };
+    let close = move || is_jumping.set(false);
+    let palette = move || {
+        deferred::view(StandIn::Dialog(t::JUMP, close.into()), move |views| {
+            (views.palette)(close.into())
+        })
+    };
     view! {
         <div class="shell">
             <nav class="sidebar" aria-label=t::MAIN>
@@ -61,7 +68,7 @@ pub fn Shell(route: Memo<Route>, children: Children) -> impl IntoView {
             </nav>
             <main tabindex="-1">{children()}</main>
         </div>
-        {move || is_jumping.get().then(|| deferred::view(move |views| (views.palette)((move || is_jumping.set(false)).into())))}
+        {move || is_jumping.get().then(palette)}
     }
 }
 

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use toolyard_api::{Failure, FailureCode, Problem, Stage};
 
 use super::logs::{evidence, process_output};
-use super::model_failure;
-use crate::i18n::Text;
+use super::{japanese, model_failure};
+use crate::i18n::{Locale, Text, common};
 use crate::ui::{self, Notice, ProblemNotice, Tone};
 use crate::upstream_account::Demand;
 
@@ -15,7 +15,6 @@ texts! {
     SIGNAL = "Signal", "シグナル";
     HTTP_STATUS = "HTTP status", "HTTP ステータス";
     RPC_CODE = "JSON-RPC code", "JSON-RPC コード";
-    DETAIL = "Detail", "詳細";
     EVIDENCE = "What the server said", "サーバーの出力";
 }
 
@@ -33,7 +32,7 @@ pub fn stage_name(stage: Stage) -> Text {
 }
 
 /// The cause, with `{}` for the failure's subject, and what to try.
-fn explain(failure: &Failure) -> (Text, Text) {
+pub(super) fn explain(failure: &Failure) -> (Text, Text) {
     match failure.code {
         _ if failure.stage == Stage::Model => model_failure::explain(failure),
         FailureCode::RateLimited
@@ -264,14 +263,13 @@ pub fn Diagnosis(problem: Box<Problem>) -> impl IntoView {
         (t::SIGNAL, failure.signal.map(|signal| signal.to_string())),
         (t::HTTP_STATUS, failure.http_status.map(|status| status.to_string())),
         (t::RPC_CODE, failure.rpc_code.map(|code| code.to_string())),
-        (t::DETAIL, Some(failure.message.clone())),
     ];
-    let facts = ui::facts(
-        facts
-            .into_iter()
-            .filter_map(|(label, value)| Some((label.get(), value?.into_any())))
-            .collect(),
-    );
+    let facts =
+        facts.into_iter().filter_map(|(label, value)| Some((label.get(), value?.into_any())));
+    let translation = japanese::detail(failure).filter(|_| Locale::current() == Locale::Japanese);
+    let detail = (translation.as_deref() != Some(""))
+        .then(|| (common::DETAIL.get(), ui::translated(failure.message.clone(), translation)));
+    let facts = ui::facts(facts.chain(detail).collect());
     let cause = cause.with(failure.subject.as_deref().unwrap_or_default());
     let output = (!failure.output.is_empty())
         .then(|| process_output(t::EVIDENCE.get(), failure.output.clone()));

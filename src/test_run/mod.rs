@@ -5,6 +5,7 @@ mod attempt;
 mod content;
 mod diagnosis;
 mod item;
+pub mod japanese;
 mod listing;
 mod logs;
 mod media;

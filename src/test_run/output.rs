@@ -9,15 +9,13 @@ use super::content::Content;
 use super::diagnosis::Diagnosis;
 use super::logs::evidence;
 use crate::client::Outcome;
+use crate::i18n::common;
 use crate::json::Json;
 use crate::time;
 use crate::ui::{Badge, Code, Disclosure, Icon, Tone};
 
 texts! {
     OUTPUT = "Output", "出力";
-    DONE = "Done", "完了";
-    TOOL_ERROR = "Tool error", "ツールエラー";
-    FAILED = "Failed", "失敗";
     RAW = "Raw JSON", "生の JSON";
     SENT = "Arguments sent", "送信した引数";
     OMITTED = "Left out, as null is not allowed there: {}", "null を指定できないため省略しました: {}";
@@ -54,10 +52,10 @@ impl Run {
     pub fn summary(&self) -> AnyView {
         let badge = match &self.outcome {
             Ok(answer) if !answer.content.is_error => {
-                view! { <Badge label=t::DONE icon=Icon::CHECK /> }
+                view! { <Badge label=common::DONE icon=Icon::CHECK /> }
             }
-            Ok(_) => view! { <Badge label=t::TOOL_ERROR tone=Tone::Failed /> },
-            Err(_) => view! { <Badge label=t::FAILED tone=Tone::Failed /> },
+            Ok(_) => view! { <Badge label=common::TOOL_ERROR tone=Tone::Failed /> },
+            Err(_) => view! { <Badge label=common::FAILED tone=Tone::Failed /> },
         };
         view! { {badge} <span class="hint">{time::duration(self.duration_ms)}</span> }.into_any()
     }

@@ -7,6 +7,7 @@ use super::item::Kind;
 use super::listing::Listing;
 use super::runner::{Bench, Runner};
 use super::via::Via;
+use crate::i18n::common;
 use crate::ui::{Button, Choice, Control, Field, Icon, Notice, Select, Tone};
 use crate::upstream_account::{AccountPanel, Demand};
 
@@ -14,7 +15,6 @@ texts! {
     TITLE = "Test Run", "テスト実行";
     LOAD = "Load tools", "ツールを読み込む";
     INTRO = "Try the form as it stands. Nothing is saved, but the server really runs and calls are real.", "現在のフォームの内容で試せます。保存はされませんが、サーバーは実際に動作し、呼び出しも実際に行われます。";
-    TOOL = "Tool", "ツール";
     STALE = "The form has changed, so this list may be out of date. Load tools again.", "フォームが変更されたため、この一覧は古い可能性があります。ツールを再度読み込んでください。";
 }
 
@@ -67,7 +67,7 @@ pub fn TestRunPanel(
         let control = Control::new(Signal::default());
         (!names.is_empty()).then(|| {
             let choice = Choice::new(names, current, move |key| wanted.set(key));
-            view! { <Field label=t::TOOL control hint=description><Select choice control /></Field> }
+            view! { <Field label=common::TOOL control hint=description><Select choice control /></Field> }
         })
     };
     view! {

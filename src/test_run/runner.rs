@@ -12,6 +12,7 @@ use super::attempt::Attempt;
 use super::item::{Item, Kind};
 use super::output::Run;
 use super::via::Via;
+use crate::i18n::common;
 use crate::ui::{Button, Disclosure, FormState, Icon, Input, Look, TextField};
 use crate::{editor, page, time};
 
@@ -20,7 +21,6 @@ const RUNS_KEPT: usize = 20;
 texts! {
     RUN = "Run", "実行";
     READ = "Read", "読み取る";
-    RUNNING = "Running…", "実行中…";
     REAL = "Calls are real: the tool does what it does.", "呼び出しは実際に行われ、ツールの処理がそのまま実行されます。";
     URI_HINT = "Replace each {name} with a value.", "{name} の部分を値に置き換えてください。";
     EARLIER = "Earlier runs", "以前の実行";
@@ -136,7 +136,7 @@ pub fn Runner(bench: Bench, item: Arc<Item>) -> impl IntoView {
                 <Button label=if kind == Kind::Resource { t::READ } else { t::RUN } icon=Icon::PLAY look=Look::Primary busy on_press=run />
                 <span class="hint">{(kind == Kind::Tool).then_some(t::REAL.get())}</span>
             </div>
-            {attempt.progress(t::RUNNING)}
+            {attempt.progress(common::RUNNING)}
             {output}
             {move || has_earlier.get().then(|| view! { <Disclosure label=t::EARLIER><ol class="runs">{earlier}</ol></Disclosure> })}
         </div>

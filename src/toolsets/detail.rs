@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolyard_api::endpoint::{DeleteToolset, GetToolset};
+use toolyard_api::endpoint::DeleteToolset;
 use toolyard_api::{RecordKind, RecordLink, Toolset, ToolsetTool};
 
-use super::{context, state};
+use super::{context, live, state};
 use crate::endpoints::RecordFrame;
 use crate::i18n::common;
+use crate::load::Load;
 use crate::routes::Route;
 use crate::ui::{self, Empty, LongTable};
 
@@ -21,10 +22,10 @@ texts! {
 
 #[component]
 pub fn ToolsetPage(id: String) -> impl IntoView {
-    ui::record_page::<GetToolset>(common::TOOLSETS, id, page)
+    ui::page_about(common::TOOLSETS, Load::new(move || live::load(id.clone())), page)
 }
 
-fn page(toolset: Toolset) -> AnyView {
+fn page((toolset, stamp): (Toolset, u64)) -> AnyView {
     let Toolset { id, name, slug, description, enabled, access, .. } = toolset.clone();
     let frame = RecordFrame {
         delete_button: ui::delete_button::<DeleteToolset>(
@@ -40,29 +41,35 @@ fn page(toolset: Toolset) -> AnyView {
         enabled,
         public: access.public,
     };
-    frame.view(common::TOOLS, Box::new(move || tool_table(&toolset.tools, toolset.hold_changes)))
+    let toolset = live::follow(toolset, stamp);
+    frame.view(common::TOOLS, Box::new(move || tool_table(toolset)))
 }
 
-fn tool_table(tools: &[ToolsetTool], holds: bool) -> AnyView {
+fn tool_table(toolset: RwSignal<Toolset>) -> AnyView {
+    let tools = toolset.get_untracked().tools;
     if tools.is_empty() {
         return view! { <Empty message=t::NO_TOOLS /> }.into_any();
     }
-    let row = move |tool: &ToolsetTool| {
+    let row = move |index: usize| {
+        let now =
+            Memo::new(move |_| toolset.with(|now| (now.tools[index].clone(), now.hold_changes)));
+        let mark = move || now.with(|(tool, holds)| state::mark(tool, *holds));
+        let tool = &toolset.read_untracked().tools[index];
         let href = Route::Server(tool.server_id.clone()).href_with([("item", tool.tool.as_str())]);
         vec![
-            view! { <span class="line"><code>{tool.name.clone()}</code> {state::mark(tool, holds)}</span> }.into_any(),
+            view! { <span class="line"><code>{tool.name.clone()}</code> {mark}</span> }.into_any(),
             view! { <a href=href>{tool.server_name.clone()}</a> " " <code class="hint">{tool.tool.clone()}</code> }.into_any(),
             tool.description.clone().map_or_else(|| view! { <span class="hint">{super::chosen::t::OWN_DESCRIPTION}</span> }.into_any(), IntoAny::into_any),
             context::tokens(tool).map_or("–".to_owned(), |tokens| tokens.to_string()).into_any(),
         ]
     };
     let columns = vec![common::NAME, t::ON_SERVER, common::DESCRIPTION, t::TOKENS];
-    let (held, estimate) = (state::summary(tools, holds), context::estimate(tools));
+    let held = move || toolset.with(|now| state::summary(&now.tools, now.hold_changes));
+    let estimate = context::estimate(&tools);
     let text = |tool: &ToolsetTool| {
         format!("{} {} {}", tool.name.as_deref().unwrap_or_default(), tool.server_name, tool.tool)
     };
-    let (texts, tools) = (tools.iter().map(text).collect(), tools.to_vec());
-    let row = Arc::new(move |index: usize| row(&tools[index]));
+    let (texts, row) = (tools.iter().map(text).collect(), Arc::new(row));
     let table = LongTable { label: common::TOOLS, columns, texts, row };
     view! { {held} <p class="hint">{estimate}</p> {table.view(RwSignal::default())} }.into_any()
 }

@@ -5,6 +5,7 @@ mod context;
 mod detail;
 mod form;
 mod list;
+mod live;
 mod picker;
 mod state;
 

@@ -45,7 +45,8 @@ pub use row_editor::{RowEditor, RowKind, Suggest, Suggestion};
 pub use rows::{Row, Rows};
 pub use search::SearchBox;
 pub use states::{
-    Badge, Empty, Notice, ProblemNotice, Spinner, Tone, facts, loaded, record_links, with_state,
+    Badge, Empty, Notice, ProblemNotice, Spinner, Tone, facts, loaded, record_links, translated,
+    with_state,
 };
 pub use table::{LongTable, Table};
 pub use tags::{TagInput, tag_list};

@@ -38,7 +38,7 @@ pub fn deletion_note(effect: Text) -> String {
     format!("{} {}", effect.get(), undo.with(limits::DELETED_DAYS))
 }
 
-/// Loads a record for a page that is about it. The page's parts get its `LoadState` as context.
+/// Loads a record for a page that is about it.
 pub fn record_page<E: Endpoint<Id = String, Input = (), Reply: Clone + Sync>>(
     title: Text,
     id: String,
@@ -46,16 +46,16 @@ pub fn record_page<E: Endpoint<Id = String, Input = (), Reply: Clone + Sync>>(
 ) -> AnyView {
     let id = StoredValue::new(id);
     let record = Load::new(move || async move { client::send::<E>(&id.get_value(), &()).await });
-    provide_context(record.state);
     page_about(title, record, show)
 }
 
-/// Until its subject is there, a page has a plain header.
+/// Until its subject is there, a page has a plain header. Its parts get the `LoadState` as context.
 pub fn page_about<T: Clone + Send + Sync>(
     title: Text,
     record: Load<T>,
     show: impl Fn(T) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
+    provide_context(record.state);
     let is_missing = Memo::new(move |_| record.value.read().is_none());
     let header = move || is_missing.get().then(|| view! { <PageHeader title /> });
     (header, loaded(record, show)).into_any()

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use toolyard_api::{Problem, RecordLink};
 
 use super::{Button, Icon};
-use crate::i18n::common;
+use crate::i18n::{Locale, common};
 use crate::load::{Load, LoadState};
 use crate::routes::Route;
 use crate::{page, problems};
@@ -124,6 +124,14 @@ pub fn with_state(state: LoadState, value: Box<dyn Fn() -> Option<AnyView> + Sen
         value().unwrap_or_else(|| waiting.into_any())
     };
     (problem, shown).into_any()
+}
+
+/// A sentence of the backend's, in Japanese for its readers if its code has a translation.
+pub fn translated(english: String, japanese: Option<String>) -> AnyView {
+    match japanese.filter(|_| Locale::current() == Locale::Japanese) {
+        Some(japanese) => japanese.into_any(),
+        None => view! { <span lang="en">{english}</span> }.into_any(),
+    }
 }
 
 /// Labelled values, as a description list.

@@ -1,9 +1,10 @@
 //! The page where a person connects their own account, and the one that a provider returns to.
 
 use leptos::prelude::*;
-use toolyard_api::endpoint::{FinishUpstreamSignIn, GetServer};
+use toolyard_api::endpoint::{FinishUpstreamSignIn, GetServer, GetUpstreamAccount};
 use toolyard_api::{
-    AccountMode, OAuthSettings, Pairs, Problem, ProblemCode, Server, SignInCallback, Transport,
+    AccountMode, AccountOf, OAuthSettings, Pairs, Problem, ProblemCode, Server, SignInCallback,
+    Transport,
 };
 
 use super::panel::{Demand, saved_panel, stored_panel, t as words};
@@ -45,14 +46,25 @@ fn account_page(server: Server) -> AnyView {
 
 /// For someone with no access to the console, who cannot read the server's record.
 pub fn guest_page(id: String) -> AnyView {
-    let oauth = OAuthSettings { account: AccountMode::Personal, ..Default::default() };
-    let transport = Transport::StreamableHttp { url: String::new(), headers: Pairs::new(), oauth };
-    let panel = stored_panel(id, transport, Demand::provide(), (|| {}).into());
-    card_page(
-        words::TITLE,
-        "card",
-        view! { {panel} <p class="hint">{t::THEN}</p> {shell::account()} }.into_any(),
-    )
+    let of = AccountOf { server_id: Some(id.clone()), transport: None };
+    let name = Load::new(move || {
+        let of = of.clone();
+        async move {
+            match client::send::<GetUpstreamAccount>(&(), &of).await {
+                Err(problem) if problem.code == ProblemCode::Forbidden => Ok(None),
+                account => Ok(Some(account?.server_name)),
+            }
+        }
+    });
+    let body = move |name: Option<String>| {
+        let Some(name) = name else { return view! { <p>{t::NOT_PERSONAL}</p> }.into_any() };
+        let oauth = OAuthSettings { account: AccountMode::Personal, ..Default::default() };
+        let transport =
+            Transport::StreamableHttp { url: String::new(), headers: Pairs::new(), oauth };
+        let panel = stored_panel(id.clone(), transport, Demand::provide(), (|| {}).into());
+        view! { <p>{t::INTRO.with(name)}</p> {panel} <p class="hint">{t::THEN}</p> }.into_any()
+    };
+    card_page(words::TITLE, "card", (ui::loaded(name, body), shell::account()).into_any())
 }
 
 pub fn guest_callback_page() -> AnyView {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use toolyard_api::{AccountMode, Feature, OAuthSettings, UPSTREAM_CALLBACK};
 
-use crate::i18n::Text;
+use crate::i18n::{Text, common};
 use crate::ui::{Choice, Disclosure, FormState, Input, Segmented, TextField};
 use crate::{backend, page};
 
@@ -14,11 +14,8 @@ texts! {
     SHARED = "One shared account", "共有アカウント";
     PERSONAL = "Each person's own", "各自のアカウント";
     PERSONAL_HINT = "A call uses the account of the person who makes it. Service keys and anonymous callers are refused.", "呼び出した本人のアカウントが使われます。サービス用のキーと匿名の呼び出しは拒否されます。";
-    CLIENT_ID = "Client ID", "クライアント ID";
     CLIENT_HINT = "Only for a client that you register at the provider, with the redirect URI {}", "プロバイダーにクライアントを登録する場合のみ入力します。リダイレクト URI: {}";
-    CLIENT_SECRET = "Client secret", "クライアントシークレット";
     SECRET_HINT = "The secret itself, or a placeholder such as ${secret:name/key}.", "シークレットの値、または ${secret:name/key} などのプレースホルダーを入力します。";
-    SCOPES = "Scopes", "スコープ";
     SCOPES_HINT = "Separated by spaces. They replace those that the server asks for.", "スペース区切りで指定します。サーバーが要求するスコープの代わりに使われます。";
 }
 
@@ -65,9 +62,9 @@ impl OAuthDraft {
                     <p class="hint">{t::INTRO}</p>
                     <Segmented label=t::ACCOUNT choice=Choice::of(modes, self.account) />
                     {move || (self.account.get() == AccountMode::Personal).then(|| view! { <p class="hint">{t::PERSONAL_HINT}</p> })}
-                    <TextField label=t::CLIENT_ID form field="transport.oauth.clientId" value=self.client_id input=Input::Code hint=t::CLIENT_HINT.with(redirect) optional=true />
-                    <TextField label=t::CLIENT_SECRET form field="transport.oauth.clientSecret" value=self.client_secret input=Input::Code hint=t::SECRET_HINT.get() optional=true />
-                    <TextField label=t::SCOPES form field="transport.oauth.scopes" value=self.scopes input=Input::Code hint=t::SCOPES_HINT.get() optional=true />
+                    <TextField label=common::CLIENT_ID form field="transport.oauth.clientId" value=self.client_id input=Input::Code hint=t::CLIENT_HINT.with(redirect) optional=true />
+                    <TextField label=common::CLIENT_SECRET form field="transport.oauth.clientSecret" value=self.client_secret input=Input::Code hint=t::SECRET_HINT.get() optional=true />
+                    <TextField label=common::SCOPES form field="transport.oauth.scopes" value=self.scopes input=Input::Code hint=t::SCOPES_HINT.get() optional=true />
                 </div>
             }
         };
@@ -75,7 +72,7 @@ impl OAuthDraft {
     }
 }
 
-fn mode_name(mode: AccountMode) -> Text {
+pub fn mode_name(mode: AccountMode) -> Text {
     match mode {
         AccountMode::Shared => t::SHARED,
         AccountMode::Personal => t::PERSONAL,
@@ -87,8 +84,8 @@ pub fn describe(settings: &OAuthSettings) -> [(Text, String); 4] {
     let mode = (!settings.is_unused()).then(|| mode_name(settings.account).into());
     [
         (t::ACCOUNT, mode.unwrap_or_default()),
-        (t::CLIENT_ID, settings.client_id.clone()),
-        (t::CLIENT_SECRET, settings.client_secret.clone()),
-        (t::SCOPES, settings.scopes.clone()),
+        (common::CLIENT_ID, settings.client_id.clone()),
+        (common::CLIENT_SECRET, settings.client_secret.clone()),
+        (common::SCOPES, settings.scopes.clone()),
     ]
 }

@@ -96,7 +96,7 @@ impl Provider {
                 return Err(*failure);
             }
             let wait_ms = pause.as_millis() as u32;
-            tell(AgentStep::Retrying { reason: failure.message, wait_ms });
+            tell(AgentStep::Retrying { code: failure.code, reason: failure.message, wait_ms });
             tokio::time::sleep(pause).await;
             attempt += 1;
         }

@@ -2,7 +2,7 @@
 
 use crate::mask::bare_url;
 use crate::server::{ReadOnly, enabled, first_version};
-use crate::{Access, LogLine, Role};
+use crate::{Access, FailureCode, LogLine, Role};
 
 /// The name of an agent's one tool.
 pub const ASK: &str = "ask";
@@ -162,7 +162,7 @@ records! {
         /// The model is being asked, for the first or a later step.
         Asking { step: u32 },
         /// The provider failed in a way that may pass.
-        Retrying { reason: String, wait_ms: u32 },
+        Retrying { code: FailureCode, reason: String, wait_ms: u32 },
         /// The model replied. `text` is what it said beside its tool calls.
         Replied { step: u32, text: String, tokens: Tokens },
         /// `call` numbers the calls of one run. `arguments` is what the model wrote, JSON or not.

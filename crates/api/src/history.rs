@@ -136,6 +136,9 @@ records! {
         pub widenings: Vec<Widening>,
         /// What the revision names that no longer exists.
         pub missing: Vec<Missing>,
+        /// How many of a server's connected accounts are for another URL or kind of account.
+        #[serde(default)]
+        pub disconnects: u32,
         /// From the latest revision to the result.
         pub changes: Vec<FieldChange>,
     }
@@ -167,6 +170,9 @@ records! {
         /// Leaves out the servers, toolset and provider that have gone. Without it they are refused.
         #[serde(default)]
         pub drop_missing: bool,
+        /// Without it, a restore that disconnects accounts is refused.
+        #[serde(default)]
+        pub disconnect_accounts: bool,
     }
 }
 

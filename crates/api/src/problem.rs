@@ -25,6 +25,8 @@ words! {
         InUse,
         /// A restore would let callers reach more than today, and that was not confirmed.
         WidensAccess,
+        /// A restore would disconnect accounts at a remote server, and that was not confirmed.
+        DisconnectsAccounts,
         /// The change would leave no admin who can sign in.
         LastAdmin,
         TooLarge,
@@ -170,6 +172,7 @@ impl ProblemCode {
             | Self::StaleRevision
             | Self::InUse
             | Self::WidensAccess
+            | Self::DisconnectsAccounts
             | Self::LastAdmin => Status::CONFLICT,
             Self::TooLarge => Status::PAYLOAD_TOO_LARGE,
             Self::RateLimited => Status::TOO_MANY_REQUESTS,

@@ -77,6 +77,12 @@ records! {
         pub connected_at: Option<String>,
         /// It was connected on a form, and the server gets it when the form is saved.
         pub unsaved: bool,
+        /// The saved server's name, which a guest can read nowhere else. Empty for a form.
+        #[serde(default)]
+        pub server_name: String,
+        /// For a form: how many of its saved server's accounts, anyone's, saving it would disconnect.
+        #[serde(default)]
+        pub disconnects: u32,
     }
 
     pub struct SignInOptions {

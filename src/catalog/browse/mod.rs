@@ -26,7 +26,6 @@ texts! {
     NONE_YET = "Nothing that Toolyard can run so far, but the registry has more.", "ここまでに Toolyard で実行できるものはありませんが、レジストリには続きがあります。";
     SHOWN = "{} shown.", "{} 件を表示中。";
     LEFT_OUT = "{} left out, since only remotes and npm or PyPI packages run here.", "実行できるのはリモートと npm・PyPI パッケージのみのため、{} 件を除外しました。";
-    CLOSE = "Close", "閉じる";
     LIMITED = "The registry is limiting requests. Try again in {} s.", "レジストリがリクエストを制限しています。{} 秒後に再試行してください。";
     SLOW = "The registry did not answer within {} s.", "レジストリが {} 秒以内に応答しませんでした。";
     UNREACHABLE = "The backend cannot reach the registry ({}). Check its network and --registry-url.", "バックエンドがレジストリに接続できません（{}）。ネットワークと --registry-url を確認してください。";
@@ -182,7 +181,7 @@ pub fn dialog(on_close: Handler) -> AnyView {
             </div>
             <div class="dialog-actions">
                 <p class="hint" role="status">{move || search.count()}</p>
-                <Button label=t::CLOSE on_press=close />
+                <Button label=common::CLOSE on_press=close />
             </div>
         </Dialog>
     }

@@ -1,13 +1,13 @@
 //! One server of an import's preview.
 
 use leptos::prelude::*;
-use toolyard_api::Transport;
 use toolyard_api::catalog::NoteCode;
+use toolyard_api::{Feature, Transport};
 
 use super::plan::{Action, Plan};
 use crate::i18n::{Text, common};
-use crate::problems;
 use crate::ui::{Badge, Checkbox, Choice, Control, Field, FormState, Icon, Segmented};
+use crate::{backend, problems};
 
 texts! {
     INCLUDE = "Import", "インポートする";
@@ -15,6 +15,7 @@ texts! {
     SKIP = "Skip", "スキップ";
     RENAME = "Rename", "名前を変える";
     REPLACE = "Replace", "置き換える";
+    MAY_DISCONNECT = "If this changes its URL, the accounts that are connected to it are disconnected.", "URL が変わる場合、接続済みのアカウントは接続が解除されます。";
     OFF = "Comes in switched off", "オフの状態で追加されます";
     SEND = "Send the secret {} to", "シークレット {} を次の宛先に渡す:";
     CONFIRM = "Confirm this, or leave the server out.", "同意するか、このサーバーを除外してください。";
@@ -49,6 +50,7 @@ pub fn view(plan: Plan, form: FormState, index: usize) -> AnyView {
         <li>
             <div class="import-card" role="group" aria-label=title.clone()>
                 <div class="section-head"><h3>{title.clone()} {off}</h3> {decision}</div>
+                {move || (item.action.get() == Action::Replace && backend::offers(Feature::UpstreamAccounts)).then(|| view! { <p class="hint">{t::MAY_DISCONNECT}</p> })}
                 {move || is_taken.get().then(|| untrack(|| details(plan, form, index)))}
             </div>
         </li>

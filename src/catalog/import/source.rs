@@ -11,6 +11,7 @@ use web_sys::{File, FileList, HtmlInputElement};
 
 use crate::catalog::saved_secrets;
 use crate::client::{self, Outcome};
+use crate::i18n::Locale;
 use crate::ui::{Control, DialogActions, Field, Form, FormState, Handler};
 use crate::{page, problems};
 
@@ -20,6 +21,7 @@ texts! {
     FILE = "Or choose a file", "またはファイルを選択";
     PREVIEW = "Preview", "プレビュー";
     TOO_LARGE = "A file may have at most {} MiB.", "ファイルの上限は {} MiB です。";
+    TOO_MUCH = "{}", "内容が多すぎて一度にインポートできません。ファイルを分割してください。";
     UNREADABLE = "The browser cannot read {}. Choose a file, not a folder.", "{} を読み込めません。フォルダーではなくファイルを選択してください。";
 }
 
@@ -117,12 +119,19 @@ fn check_size(bytes: usize) -> Outcome<()> {
     Ok(())
 }
 
-/// A syntax error's own message has only the line, and the parser's words are in the detail.
+/// A syntax error's own message has only the line. The detail has that in English, and the
+/// parser's words.
 fn with_cause(problem: Box<Problem>) -> Box<Problem> {
     match problem.errors.first() {
         Some(error) if problem.code == ProblemCode::InvalidInput => {
-            refusal(format!("{} {}", problems::describe_field(error), problem.detail))
+            refusal(match Locale::current() {
+                Locale::English => problem.detail,
+                Locale::Japanese => {
+                    format!("{}（{}）", problems::describe_field(error), problem.detail)
+                }
+            })
         }
+        _ if problem.code == ProblemCode::TooLarge => refusal(t::TOO_MUCH.with(&problem.detail)),
         _ => problem,
     }
 }

@@ -5,10 +5,10 @@ use toolyard_api::endpoint::{GetHealthChecks, GetServerStatus};
 use toolyard_api::{Failure, Feature, HealthCheck, Problem, Server, Status};
 
 use crate::load::{self, Load};
-use crate::servers::STATUS_EVERY;
-use crate::test_run::Diagnosis;
+use crate::servers::live::STATUS_EVERY;
+use crate::test_run::{Diagnosis, japanese};
 use crate::time::{self, Time};
-use crate::ui::Disclosure;
+use crate::ui::{self, Disclosure};
 use crate::{backend, client};
 
 texts! {
@@ -71,6 +71,9 @@ pub fn last_check(
 fn cause(failure: Failure) -> AnyView {
     match backend::can_write() {
         true => view! { <Diagnosis problem=Box::new(Problem::from(failure)) /> }.into_any(),
-        false => view! { <p>{failure.message}</p> }.into_any(),
+        false => {
+            let translation = japanese::cause(failure.stage, failure.code).to_owned();
+            view! { <p>{ui::translated(failure.message, Some(translation))}</p> }.into_any()
+        }
     }
 }

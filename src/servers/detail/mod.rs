@@ -24,7 +24,6 @@ use crate::{backend, client, navigation};
 texts! {
     RESOURCES = "Resources", "リソース";
     PROMPTS = "Prompts", "プロンプト";
-    OVERVIEW = "Overview", "概要";
     DUPLICATE = "Duplicate", "複製";
     DELETE_BODY = "Secrets stay as they are.", "シークレットはそのまま残ります。";
     LAST_KNOWN = "These are the tools last seen. Running them takes the developer role.", "最後に確認されたツールの一覧です。実行するには開発者ロールが必要です。";
@@ -47,7 +46,7 @@ fn page(server: Server) -> AnyView {
         (backend::offers(Feature::Endpoints), "access", common::ACCESS),
         (backend::offers(Feature::Activity), "activity", common::ACTIVITY),
         (ui::has_history(), "history", history::t::HISTORY),
-        (true, "overview", t::OVERVIEW),
+        (true, "overview", common::OVERVIEW),
     ];
     let tabs =
         all.into_iter().filter(|(is_shown, ..)| *is_shown).map(|(_, key, label)| (key, label));

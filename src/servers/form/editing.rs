@@ -14,6 +14,7 @@ use crate::saving::{Saving, show_saved};
 use crate::secrets::SecretHints;
 use crate::test_run::Via;
 use crate::ui::FormState;
+use crate::upstream_account::count_lost;
 use crate::{navigation, page};
 
 /// The saved server that the form's masked values belong to.
@@ -36,6 +37,8 @@ pub struct Editing {
     pub saving: Saving<Server>,
     /// The stored transport, once its values have been revealed.
     pub revealed: RwSignal<Option<Transport>>,
+    /// How many connected accounts a save would lose, while that is being asked about.
+    pub losing: RwSignal<Option<u32>>,
     stored: StoredValue<Option<Stored>>,
     /// The record as the form first showed it.
     untouched: StoredValue<ServerInput>,
@@ -60,6 +63,7 @@ impl Editing {
             derived_slug,
             saving,
             revealed: RwSignal::new(None),
+            losing: RwSignal::new(None),
             stored: StoredValue::new(stored),
             untouched,
         }
@@ -134,6 +138,15 @@ impl Editing {
     }
 
     pub fn save(self) {
+        self.submit(self.untouched.read_value().transport.oauth().is_some());
+    }
+
+    pub fn save_losing_accounts(self) {
+        self.losing.set(None);
+        self.submit(false);
+    }
+
+    fn submit(self, guards_accounts: bool) {
         let mut input = self.draft.to_input();
         let checked = self.filled().and_then(|Filled { transport, secret }| {
             input.transport = transport;
@@ -151,6 +164,12 @@ impl Editing {
             if has_masks && self.is_new() {
                 let stored = self.stored_transport().await?;
                 input.transport.unmask(stored.as_ref()).map_err(Problem::from)?;
+            }
+            if let Some(id) = self.saving.id.get_value().filter(|_| guards_accounts)
+                && let lost @ 1.. = count_lost(id, input.transport.clone()).await?
+            {
+                self.losing.set(Some(lost));
+                return Ok(());
             }
             self.saving.store(input).await
         });

@@ -15,8 +15,7 @@ texts! {
     SLUG_HINT = "A short name for addresses.", "アドレスに使われる短い名前です。";
     CLEARED = "The {} fields were cleared.", "{} の入力内容を消去しました。";
     PER_CALLER_HINT = "For one that keeps state, like a browser.", "ブラウザーなど、状態を持つサーバー向け。";
-    HEALTH_CHECK_HINT = "Lists its tools, starting it if need be.", "必要なら起動して、ツール一覧を取得します。";
-    UNDO = "Undo", "元に戻す";
+    HEALTH_CHECK_HINT = "How often to list its tools. May start it.", "必要なら起動して、ツール一覧を取得します。";
 }
 
 pub fn view(editing: Editing) -> AnyView {
@@ -30,7 +29,7 @@ pub fn view(editing: Editing) -> AnyView {
     let undo = move || {
         let message = t::CLEARED.with(transport_name(draft.cleared.get()?.kind()).get());
         Some(view! {
-            <Notice><p class="line">{message} <Button label=t::UNDO look=Look::Quiet on_press=move || draft.undo() /></p></Notice>
+            <Notice><p class="line">{message} <Button label=common::UNDO look=Look::Quiet on_press=move || draft.undo() /></p></Notice>
         })
     };
     let transport = move || {

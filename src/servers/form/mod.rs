@@ -23,13 +23,16 @@ use crate::i18n::common;
 use crate::load::Load;
 use crate::routes::Route;
 use crate::test_run::{ScriptJump, TestRunPanel};
-use crate::ui::{self, Button, Form, LinkButton, Look, PageHeader};
+use crate::ui::{self, Button, Confirm, Form, FormState, LinkButton, Look, PageHeader};
+use crate::upstream_account::loss_warning;
 use editing::{Editing, Stored};
 use transport_draft::TransportDraft;
 
 texts! {
     EXAMPLE_NAME = "Greeter", "あいさつ";
     COPY_NAME = "{} copy", "{} のコピー";
+    ASK_DISCONNECT = "Disconnect accounts?", "アカウントの接続を解除しますか？";
+    DISCONNECT = "Save and disconnect", "接続を解除して保存";
 }
 
 /// What the form starts from.
@@ -90,6 +93,12 @@ fn page(input: ServerInput, stored: Option<Stored>, entry: Option<RegistryItem>)
     let editing = Editing::new(input, stored, entry);
     let form = editing.form;
     let transport = Memo::new(move |_| editing.transport());
+    let ask = move |lost| {
+        view! {
+            <Confirm title=t::ASK_DISCONNECT body=loss_warning(lost) action=t::DISCONNECT
+                on_confirm=move |_: FormState| editing.save_losing_accounts() on_close=move || editing.losing.set(None) />
+        }
+    };
     view! {
         <PageHeader title crumbs>
             <LinkButton label=common::CANCEL href=back />
@@ -100,6 +109,7 @@ fn page(input: ServerInput, stored: Option<Stored>, entry: Option<RegistryItem>)
             <TestRunPanel transport revealed=editing.revealed via=Callback::new(move |()| editing.test()) />
         </div>
         {conflict::dialog(editing)}
+        {move || editing.losing.get().map(ask)}
     }
     .into_any()
 }

@@ -7,14 +7,14 @@ use toolyard_api::{BulkAction, BulkChange};
 use super::query::ListQuery;
 use super::selection::Selection;
 use crate::i18n::common;
+use crate::load::LoadState;
 use crate::ui::{
-    Button, Choice, Confirm, Dialog, DialogActions, Form, FormState, Handler, Look, Segmented,
-    TagInput, toast,
+    Button, Choice, Confirm, Dialog, DialogActions, Form, FormState, Look, Segmented, TagInput,
+    toast,
 };
 use crate::{catalog, client};
 
 texts! {
-    BAR = "Selected servers", "選択したサーバー";
     SELECTED = "{} selected", "{} 件を選択中";
     SELECT_ALL = "Select all {}", "{} 件すべてを選択";
     DESELECT = "Deselect", "選択を解除";
@@ -38,13 +38,44 @@ enum Open {
 }
 
 #[derive(Clone, Copy)]
-struct Bulk {
-    selection: Selection,
-    open: RwSignal<Option<Open>>,
-    on_change: StoredValue<Handler>,
+pub struct Bulk {
+    pub(super) selection: Selection,
+    pub(super) query: ListQuery,
+    pub(super) total: Memo<Option<u32>>,
+    pub(super) list: LoadState,
 }
 
 impl Bulk {
+    pub fn actions(self) -> AnyView {
+        let Self { selection, query, total, .. } = self;
+        let (form, open) = (FormState::new(), RwSignal::new(None));
+        let busy = form.busy();
+        let rest = move || {
+            let total = total.get().filter(|total| selection.count() < *total as usize)?;
+            let take_all = move || form.submit(selection.take_all(query.get()));
+            Some(
+                view! { <Button label=t::SELECT_ALL.with(total) look=Look::Quiet busy on_press=take_all /> },
+            )
+        };
+        view! {
+            <Form form on_submit=|| {}>
+                <div class="line">
+                    <strong role="status">{move || t::SELECTED.with(selection.count())}</strong>
+                    {rest}
+                    <Button label=t::TAG on_press=move || open.set(Some(Open::Tag)) />
+                    <Button label=t::SWITCH_ON busy on_press=move || self.apply(form, BulkAction::Enable, Vec::new()) />
+                    <Button label=t::SWITCH_OFF busy on_press=move || self.apply(form, BulkAction::Disable, Vec::new()) />
+                    {catalog::export_button(Some(Signal::derive(move || selection.ids())))}
+                    <Button label=common::DELETE on_press=move || open.set(Some(Open::Delete)) />
+                    <Button label=t::DESELECT look=Look::Quiet on_press=move || selection.clear() />
+                </div>
+            </Form>
+            {move || open.get().map(|which| self.dialog(which, open))}
+        }
+        .into_any()
+    }
+
+    /// An empty selection takes the bar away, and its dialog with it.
     fn apply(self, form: FormState, action: BulkAction, tags: Vec<String>) {
         form.submit(async move {
             let change = BulkChange { ids: self.selection.ids(), action, tags };
@@ -53,17 +84,16 @@ impl Bulk {
                 if action == BulkAction::Delete { t::DELETED } else { t::CHANGED }
                     .with(outcome.changed),
             );
-            self.open.set(None);
             self.selection.clear();
-            self.on_change.read_value().run();
+            self.list.reload();
             Ok(())
         });
     }
 
-    fn dialog(self, open: Open) -> AnyView {
+    fn dialog(self, which: Open, open: RwSignal<Option<Open>>) -> AnyView {
         let count = untrack(|| self.selection.count());
-        let close = move || self.open.set(None);
-        if let Open::Delete = open {
+        let close = move || open.set(None);
+        if let Open::Delete = which {
             let delete = move |form| self.apply(form, BulkAction::Delete, Vec::new());
             let body = crate::ui::deletion_note(crate::servers::detail::t::DELETE_BODY);
             return view! { <Confirm title=t::DELETE_TITLE.with(count) body on_confirm=delete on_close=close /> }.into_any();
@@ -86,47 +116,4 @@ impl Bulk {
         }
         .into_any()
     }
-}
-
-pub fn bar(
-    selection: Selection,
-    query: ListQuery,
-    total: Memo<Option<u32>>,
-    on_change: impl Into<Handler>,
-) -> AnyView {
-    let bulk = Bulk {
-        selection,
-        open: RwSignal::new(None),
-        on_change: StoredValue::new(on_change.into()),
-    };
-    let is_shown = Memo::new(move |_| selection.count() > 0);
-    let actions = move || {
-        let form = FormState::new();
-        let busy = form.busy();
-        let rest = move || {
-            let total = total.get().filter(|total| selection.count() < *total as usize)?;
-            let take_all = move || form.submit(selection.take_all(query.get()));
-            Some(
-                view! { <Button label=t::SELECT_ALL.with(total) look=Look::Quiet busy on_press=take_all /> },
-            )
-        };
-        view! {
-            <section class="bulk-bar" aria-label=t::BAR>
-                <Form form on_submit=|| {}>
-                    <div class="line">
-                        <strong role="status">{move || t::SELECTED.with(selection.count())}</strong>
-                        {rest}
-                        <Button label=t::TAG on_press=move || bulk.open.set(Some(Open::Tag)) />
-                        <Button label=t::SWITCH_ON busy on_press=move || bulk.apply(form, BulkAction::Enable, Vec::new()) />
-                        <Button label=t::SWITCH_OFF busy on_press=move || bulk.apply(form, BulkAction::Disable, Vec::new()) />
-                        {catalog::export_button(Some(Signal::derive(move || selection.ids())))}
-                        <Button label=common::DELETE on_press=move || bulk.open.set(Some(Open::Delete)) />
-                        <Button label=t::DESELECT look=Look::Quiet on_press=move || selection.clear() />
-                    </div>
-                </Form>
-            </section>
-        }
-    };
-    (move || is_shown.get().then(actions), move || bulk.open.get().map(|open| bulk.dialog(open)))
-        .into_any()
 }

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use toolyard_api::endpoint::ListStatusChanges;
-use toolyard_api::{Feature, ServerStatus, ServerSummary, StatusQuery};
+use toolyard_api::{ServerStatus, ServerSummary};
 
-use crate::servers::STATUS_EVERY;
-use crate::{backend, client, load};
+use crate::servers::follow_statuses;
 
 /// What has changed since the list was opened, by server id.
 #[derive(Clone, Copy)]
@@ -15,16 +13,13 @@ pub struct Live(RwSignal<BTreeMap<String, ServerStatus>>);
 
 impl Live {
     pub fn follow(stamp: u64) -> Self {
-        let (latest, stamp) = (RwSignal::new(BTreeMap::new()), StoredValue::new(stamp));
-        let ask = move || async move {
-            let query = StatusQuery { since: stamp.get_value() };
-            let Ok(changes) = client::send::<ListStatusChanges>(&(), &query).await else { return };
-            stamp.set_value(changes.stamp);
-            for item in changes.items {
-                latest.write().insert(item.id.clone(), item);
+        let latest = RwSignal::new(BTreeMap::new());
+        follow_statuses(stamp, move |changed: Vec<ServerStatus>| {
+            for server in changed {
+                latest.write().insert(server.id.clone(), server);
             }
-        };
-        load::poll(STATUS_EVERY, move || backend::offers(Feature::LiveStatus).then(ask));
+            std::future::ready(Ok(()))
+        });
         Self(latest)
     }
 

@@ -9,14 +9,16 @@ mod table;
 
 use leptos::prelude::*;
 use toolyard_api::endpoint::ListServers;
-use toolyard_api::{Feature, ServerPage, ServerQuery};
+use toolyard_api::{Feature, ServerQuery};
 
 use crate::catalog::{self, Source};
+use crate::cursor::Pages;
+use crate::deferred::StandIn;
 use crate::i18n::common;
-use crate::load::{Load, Task};
 use crate::routes::Route;
 use crate::ui::{self, Button, Empty, Icon, LinkButton, Look, PageHeader};
 use crate::{backend, client, deferred, navigation};
+pub use bulk::Bulk;
 use query::ListQuery;
 use selection::Selection;
 
@@ -27,6 +29,7 @@ texts! {
     EXAMPLE = "Try an example script", "サンプルスクリプトを試す";
     NO_MATCH = "No server matches.", "一致するサーバーはありません。";
     CLEAR = "Clear search and filters", "検索とフィルターを解除";
+    SELECTION = "Selected servers", "選択したサーバー";
     COUNT = "{} in all", "全 {} 件";
 }
 
@@ -34,12 +37,11 @@ texts! {
 pub fn ServerListPage() -> impl IntoView {
     let query = ListQuery::new();
     let selection = Selection::new();
-    let more = Task::new();
-    let page = Load::new(move || {
-        let query = query.get();
-        more.cancel();
+    let pages = Pages::new(move |cursor| {
+        let query = ServerQuery { cursor, ..query.get() };
         async move { client::send::<ListServers>(&(), &query).await }
     });
+    let Pages { load: page, more } = pages;
     // A selection holds rows that are in view, so that nothing unseen is changed with it.
     Effect::watch(move || query.get(), move |_, _, _| selection.clear(), false);
 
@@ -59,33 +61,14 @@ pub fn ServerListPage() -> impl IntoView {
         };
         let source: Source = open.get()?;
         let close = move || open.set(None);
-        Some(deferred::view(move |views| {
+        Some(deferred::view(StandIn::Dialog(source.label(), close.into()), move |views| {
             (views.source_dialog)(source, close.into(), imported.into())
         }))
     };
 
-    let load_more = move || {
-        let Some(cursor) =
-            page.value.read_untracked().as_ref().and_then(|page| page.next_cursor.clone())
-        else {
-            return;
-        };
-        if untrack(|| more.is_busy() || page.state.task.is_busy()) {
-            return;
-        }
-        let query = ServerQuery { cursor: Some(cursor), ..untrack(|| query.get()) };
-        more.run(async move {
-            match client::send::<ListServers>(&(), &query).await {
-                Ok(next) => page
-                    .value
-                    .update(|page| page.iter_mut().for_each(|page| append(page, next.clone()))),
-                Err(problem) => page.state.problem.set(Some(problem)),
-            }
-        });
-    };
     let scrolled = window_event_listener(leptos::ev::scroll, move |_| {
         if crate::page::is_near_end() {
-            load_more();
+            more.run(());
         }
     });
     on_cleanup(move || scrolled.remove());
@@ -98,16 +81,9 @@ pub fn ServerListPage() -> impl IntoView {
         page.value.read().as_ref().is_some_and(|page| page.total == 0)
             && !untrack(|| query.is_narrowed())
     });
-    let has_more = Memo::new(move |_| {
-        page.value.read().as_ref().is_some_and(|page| page.next_cursor.is_some())
-    });
     let body = move || {
         Some(match has_rows.get()? {
-            true => view! {
-                {table::view(page.value, query, selection)}
-                {move || has_more.get().then(|| view! { <div class="line centred"><Button label=common::SHOW_MORE on_press=load_more /></div> })}
-            }
-            .into_any(),
+            true => (table::view(page.value, query, selection), pages.more_button()).into_any(),
             false if is_blank.get() => first_steps(open),
             false => view! { <Empty message=t::NO_MATCH><LinkButton label=t::CLEAR href=Route::Servers.href() /></Empty> }.into_any(),
         })
@@ -120,20 +96,16 @@ pub fn ServerListPage() -> impl IntoView {
             </div>
         })
     };
+    let has_selection = Memo::new(move |_| selection.count() > 0);
+    let bulk = Bulk { selection, query, total, list: page.state };
+    let bulk_bar = move || view! { <section class="bulk-bar" aria-label=t::SELECTION>{deferred::view(StandIn::Bare, move |views| (views.bulk_actions)(bulk))}</section> };
     view! {
         <PageHeader title=common::SERVERS>{ui::deleted_link("server")} {move || (backend::can_write() && !is_blank.get()).then(|| (catalog::export_button(None), ways_to_add(open)))}</PageHeader>
         {toolbar}
         {ui::with_state(page.state, Box::new(body))}
-        {bulk::bar(selection, query, total, move || page.reload())}
+        {move || has_selection.get().then(bulk_bar)}
         {dialog}
     }
-}
-
-fn append(page: &mut ServerPage, mut next: ServerPage) {
-    // A row that was edited between two pages can come twice.
-    next.items.retain(|row| !page.items.iter().any(|shown| shown.id == row.id));
-    page.items.append(&mut next.items);
-    page.next_cursor = next.next_cursor;
 }
 
 fn ways_to_add(open: RwSignal<Option<Source>>) -> AnyView {

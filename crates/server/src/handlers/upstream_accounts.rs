@@ -10,7 +10,7 @@ use toolyard_api::{
     AccountOf, AccountState, Disconnected, NewUpstreamSignIn, ProblemCode, Role, SignInOptions,
     TestTools, UpstreamAccount, UpstreamSignIn, limits,
 };
-use toolyard_mcp::Target;
+use toolyard_mcp::{Owner, Target};
 
 use super::{run, test_runs};
 use crate::app::App;
@@ -20,8 +20,14 @@ use crate::web::error::{Error, Result};
 
 pub async fn get(call: Call<GetUpstreamAccount>) -> Result<UpstreamAccount> {
     let target = target(&call.app, &call.visitor, call.input).await?;
+    let mut account = UpstreamAccount::default();
+    if let Owner::Server(id) = target.owner() {
+        account.server_name = call.app.store.server(id).await?.record.name;
+    } else if let Some(id) = target.form_of() {
+        account.disconnects = call.app.store.count_unfit_grants(id, target.transport()).await?;
+    }
     let found = call.app.upstream_accounts.stored(&target, &call.visitor.caller()?.user.id).await?;
-    let Some((place, stored)) = found else { return Ok(UpstreamAccount::default()) };
+    let Some((place, stored)) = found else { return Ok(account) };
     Ok(UpstreamAccount {
         state: match stored.grant.lacking() {
             _ if stored.has_ended => AccountState::Ended,
@@ -33,6 +39,7 @@ pub async fn get(call: Call<GetUpstreamAccount>) -> Result<UpstreamAccount> {
         connected_by: stored.connected_by,
         connected_at: Some(stored.connected_at),
         unsaved: place.server_id.is_none(),
+        ..account
     })
 }
 

@@ -15,6 +15,7 @@ use crate::bounded::Transaction;
 use crate::column::{Columns, word};
 use crate::seal::Key;
 use crate::slugs::table_of;
+use crate::upstream_grants::unfit_grants;
 use crate::{Change, Error, Result, Store, fold};
 
 struct Prepared {
@@ -26,12 +27,13 @@ struct Prepared {
     names: Names,
     widenings: Vec<Widening>,
     gone: Vec<Missing>,
+    disconnects: u32,
 }
 
 impl Store {
     pub async fn plan_restore(&self, id: &str, query: RestoreQuery) -> Result<RestorePlan> {
         let sql = &mut self.pool().begin().await?;
-        let Prepared { latest, result, names, widenings, mut gone, .. } =
+        let Prepared { latest, result, names, widenings, mut gone, disconnects, .. } =
             prepare(sql, &self.key, id, query).await?;
         gone.extend(missing_secrets(sql, &result).await?);
         let select = format!(
@@ -47,6 +49,7 @@ impl Store {
             taken: select.bind(result.slug()).bind(id).fetch_all(sql).await?,
             widenings,
             missing: gone,
+            disconnects,
             changes: compare(Some(&latest), &result, &names),
         })
     }
@@ -57,7 +60,7 @@ impl Change<'_> {
     pub async fn restore_revision(&mut self, id: &str, wanted: Restore) -> Result<RecordLink> {
         let query = RestoreQuery { revision: wanted.revision, keep_access: wanted.keep_access };
         let key = self.key();
-        let Prepared { latest, first_created, mut result, widenings, gone, .. } =
+        let Prepared { latest, first_created, mut result, widenings, gone, disconnects, .. } =
             prepare(self.sql(), key, id, query).await?;
         let kind = result.kind();
         Error::if_stale(&word(kind), Some(wanted.base), latest.revision())?;
@@ -68,6 +71,13 @@ impl Change<'_> {
             let reasons: Vec<_> = widenings.iter().map(|widening| widening.english()).collect();
             let detail = format!("{} Send widenAccess to confirm.", reasons.join(" "));
             return Err(Problem::new(ProblemCode::WidensAccess, detail).into());
+        }
+        if disconnects > 0 && !wanted.disconnect_accounts {
+            let detail = format!(
+                "The URL or the kind of account would change, which disconnects accounts: \
+                 {disconnects}. Send disconnectAccounts to confirm."
+            );
+            return Err(Problem::new(ProblemCode::DisconnectsAccounts, detail).into());
         }
         result.rename(wanted.name, wanted.slug)?;
         let mut saved = self.save_snapshot(id, result, first_created.is_some()).await?;
@@ -149,7 +159,11 @@ async fn prepare(
     let names = names(sql, [latest.references(), result.references()].concat()).await?;
     let gone = drop_gone(sql, &mut result, &names).await?;
     let widenings = widenings(&today, &result);
-    Ok(Prepared { latest, first_created, result, names, widenings, gone })
+    let disconnects = match &result {
+        Snapshot::Server(input) => unfit_grants(sql, id, &input.transport).await?.len() as u32,
+        Snapshot::Toolset(_) | Snapshot::Agent(_) => 0,
+    };
+    Ok(Prepared { latest, first_created, result, names, widenings, gone, disconnects })
 }
 
 /// Takes out the servers, toolset and provider that no longer exist, and gives them.

@@ -25,7 +25,7 @@ impl TestApp {
         self.admin.get(&of_record(path, "revisions")).await.expect(200).json["items"].take()
     }
 
-    async fn plan(&self, path: &str, revision: u32) -> Value {
+    pub async fn plan(&self, path: &str, revision: u32) -> Value {
         let query = format!("restore?revision={revision}");
         self.admin.get(&of_record(path, &query)).await.expect(200).json
     }

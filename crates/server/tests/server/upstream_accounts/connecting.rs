@@ -161,3 +161,33 @@ async fn each_way_that_an_account_comes_and_goes_is_audited() {
     app.restore(&path, 2, json!({})).await.expect(200);
     assert_eq!(state(&app.sign_in("developer").await, &of).await, "not_connected");
 }
+
+#[tokio::test]
+async fn a_form_and_a_restore_are_told_which_accounts_they_would_disconnect() {
+    let (app, server) = (TestApp::start().await, Protected::start().await);
+    let own = |url: &str| remote(url, json!({ "account": "personal" }));
+    let earlier = own(&format!("{}/earlier", server.url));
+    let path = app.add_server("Notes", earlier.clone()).await;
+    app.edit(&path, "transport", own(&server.url)).await;
+    app.edit(&path, "name", json!("Team notes")).await;
+    let (of, guest) = (saved(&path), app.user("guest").await);
+    assert_eq!(guest.post("upstream-account", &of).await.json["serverName"], "Team notes");
+    connect(&guest, &server, &of, "bob").await;
+    connect(&app.user("developer").await, &server, &of, "ann").await;
+
+    let shared = remote(&server.url, json!({}));
+    for (transport, count) in [(own(&server.url), 0), (earlier, 2), (shared.clone(), 2)] {
+        let form = json!({ "serverId": of["serverId"], "transport": transport });
+        assert_eq!(app.admin.post("upstream-account", form).await.json["disconnects"], count);
+    }
+    assert_eq!(app.plan(&path, 1).await["disconnects"], 2);
+    app.restore(&path, 1, json!({})).await.problem(409, "disconnects_accounts");
+    app.restore(&path, 2, json!({})).await.expect(200);
+    assert_eq!(state(&guest, &of).await, "connected");
+    app.restore(&path, 1, json!({ "disconnectAccounts": true })).await.expect(200);
+    assert_eq!(state(&guest, &of).await, "not_connected");
+
+    // A guest has no business with a shared account, and so does not learn its server's name.
+    app.edit(&path, "transport", shared).await;
+    guest.post("upstream-account", &of).await.problem(403, "forbidden");
+}
