@@ -30,7 +30,7 @@ impl PartialEq for Resolved {
 }
 
 /// Each owner has one upstream at a time.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {
     /// A saved server, by its id.
     Server(String),

@@ -128,30 +128,24 @@ impl Upstreams {
 
     /// For a server that was edited, switched off or deleted. Calls in flight finish.
     pub fn retire(&self, server_id: &str) {
-        self.0.retire(&Owner::Server(server_id.to_owned()), |_| true);
+        self.0.retire(Owner::Server(server_id.to_owned()), |_| true);
     }
 
     /// Makes a person's next test run start anew. Calls in flight finish.
     pub fn retire_test_run(&self, user_id: &str) {
-        self.0.retire(&Owner::TestRun(user_id.to_owned()), |_| true);
+        self.0.retire(Owner::TestRun(user_id.to_owned()), |_| true);
     }
 
     /// For an account that was connected or disconnected: a person's own, or else the shared one.
     pub fn retire_account(&self, server_id: &str, person: Option<&str>) {
-        self.0
-            .retire(&Owner::Server(server_id.to_owned()), |lane| lane.person.as_deref() == person);
+        self.0.retire(Owner::Server(server_id.to_owned()), |lane| lane.person.as_deref() == person);
     }
 
     /// For a deleted server: retires it, drops its log, and removes its scratch folder once its
     /// calls have finished.
     pub fn forget(&self, server_id: &str) {
-        let deleted = Owner::Server(server_id.to_owned());
-        let endings = self.0.retire(&deleted, |_| true);
-        let mut slots = self.0.slots.lock();
-        slots.logs.remove(server_id);
-        // No call will come for these, so they need not wait out their idle time.
-        slots.by_key.retain(|(owner, _), slot| **owner != deleted || slot.hub.is_watched());
-        drop(slots);
+        let endings = self.0.retire(Owner::Server(server_id.to_owned()), |_| true);
+        self.0.clear(server_id);
         let (runner, owner) = (self.0.runner.clone(), server_id.to_owned());
         self.0.tasks.spawn(async move {
             futures::future::join_all(endings.iter().map(TaskTracker::wait)).await;

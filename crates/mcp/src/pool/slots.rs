@@ -1,6 +1,6 @@
 //! Decides which upstream a call gets: the running one, a new one, or for now none.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -27,7 +27,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const BEARABLE_PAUSE: Duration = Duration::from_secs(1);
 
 /// Which of a server's upstreams is meant.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Lane {
     /// Whose own upstream it is, for a server that has one for each caller.
     pub caller: Option<Arc<str>>,
@@ -48,7 +48,8 @@ pub type Key = (Arc<Owner>, Lane);
 
 #[derive(Default)]
 pub struct Slots {
-    pub by_key: HashMap<Key, Slot>,
+    /// In order, so that an edit finds one owner's lanes without looking at the others.
+    pub by_key: BTreeMap<Key, Slot>,
     pub logs: HashMap<String, RecentLog>,
     /// The children that were let go and may not have ended yet.
     pub ending: Vec<TaskTracker>,
@@ -82,6 +83,13 @@ impl Drop for Scratch {
             tasks.spawn_on(async move { runner.forget(&owner).await }, &runtime);
         }
     }
+}
+
+pub fn lanes_of<'s>(
+    by_key: &'s mut BTreeMap<Key, Slot>,
+    owner: &'s Arc<Owner>,
+) -> impl Iterator<Item = (&'s Key, &'s mut Slot)> {
+    by_key.range_mut((owner.clone(), Lane::default())..).take_while(move |(key, _)| key.0 == *owner)
 }
 
 /// Takes a link out of service. It ends when its last call has.

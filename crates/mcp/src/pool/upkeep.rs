@@ -9,7 +9,7 @@ use toolyard_api::TransportKind;
 
 use super::Pool;
 use super::link::Link;
-use super::slots::{Lane, Slots, release};
+use super::slots::{Lane, Slots, lanes_of, release};
 use crate::{Owner, Trace};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
@@ -18,17 +18,29 @@ const REVIVALS: u32 = 8;
 
 impl Pool {
     /// Gives what to wait on for the upstreams' end.
-    pub fn retire(&self, owner: &Owner, is_meant: impl Fn(&Lane) -> bool) -> Vec<TaskTracker> {
-        let (mut endings, mut hubs) = (Vec::new(), Vec::new());
+    pub fn retire(&self, owner: Owner, is_meant: impl Fn(&Lane) -> bool) -> Vec<TaskTracker> {
+        let (owner, mut endings, mut hubs) = (Arc::new(owner), Vec::new(), Vec::new());
         let mut slots = self.slots.lock();
         let Slots { by_key, ending, .. } = &mut *slots;
-        for (_, slot) in by_key.iter_mut().filter(|(key, _)| *key.0 == *owner && is_meant(&key.1)) {
+        for (_, slot) in lanes_of(by_key, &owner).filter(|(key, _)| is_meant(&key.1)) {
             endings.extend(release(&mut slot.link, ending));
             hubs.push(slot.hub.clone());
         }
         drop(slots);
         hubs.iter().for_each(|hub| hub.announce_lists());
         endings
+    }
+
+    /// Drops what is kept of a deleted server. No call will come for its slots, so only those that
+    /// are still watched wait out their idle time.
+    pub fn clear(&self, server_id: &str) {
+        let deleted = Arc::new(Owner::Server(server_id.to_owned()));
+        let Slots { by_key, logs, .. } = &mut *self.slots.lock();
+        logs.remove(server_id);
+        let unwatched = lanes_of(by_key, &deleted).filter(|(_, slot)| !slot.hub.is_watched());
+        for key in unwatched.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+            by_key.remove(&key);
+        }
     }
 
     pub fn discard(&self, link: &Arc<Link>) {
