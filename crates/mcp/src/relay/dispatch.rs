@@ -49,20 +49,13 @@ impl Client {
         Self { caller, envelope, is_modern: true, conversation, takes_requests: false, ask: None }
     }
 
-    /// A session's client, which [`Self::within`] gives each request's envelope.
-    pub fn legacy(caller: Caller, conversation: u64, takes_requests: bool) -> Self {
-        Self {
-            caller,
-            envelope: Envelope::default(),
-            is_modern: false,
-            conversation,
-            takes_requests,
-            ask: None,
-        }
-    }
-
-    pub fn within(&self, envelope: &Envelope) -> Self {
-        Self { envelope: envelope.clone(), ..self.clone() }
+    pub fn legacy(
+        caller: Caller,
+        envelope: Envelope,
+        conversation: u64,
+        takes_requests: bool,
+    ) -> Self {
+        Self { caller, envelope, is_modern: false, conversation, takes_requests, ask: None }
     }
 
     pub fn for_ask(&self, ask: &Arc<Ask>) -> Self {

@@ -11,7 +11,7 @@ use super::answer::{Answer, invalid_params, unsupported_version};
 use super::authorize::LISTEN;
 use super::line::{Level, Line};
 use super::post::{Request, WORD_BYTES};
-use super::sessions::Session;
+use super::session::Session;
 use crate::headers;
 use crate::json::{Builder, Object};
 use crate::mask::clip;
@@ -39,8 +39,7 @@ impl Visit {
                 Box::pin(self.subscription(&session, request)).await
             }
             _ => {
-                let (client, level) =
-                    (&session.client.within(&self.envelope), Some(session.level()));
+                let (client, level) = (&session.client(&self.envelope), Some(session.level()));
                 let line = Line::new(client, self.mailbox.clone(), Some(session.clone()), level);
                 let call = self.forward(client, line, request, Some(&session.capabilities));
                 let (call, cancel) = abortable(call);
@@ -151,7 +150,7 @@ impl Visit {
             let error = RpcError::new(code::INTERNAL, "Too many sessions are in use.");
             return refusal(StatusCode::SERVICE_UNAVAILABLE, error);
         }
-        let offer = self.relay.offer(&self.endpoint, &session.client).await;
+        let offer = self.relay.offer(&self.endpoint, &session.client(&self.envelope)).await;
         let result = Builder::new(0).text("protocolVersion", version.unwrap_or(rpc::LEGACY[0]));
         let result = self.endpoint.identify(offer.write(result), "serverInfo").finish_raw();
         Answer { session: Some(session.token()), ..Answer::reply(request.id, &Ok(result)) }

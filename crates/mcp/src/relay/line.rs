@@ -11,7 +11,7 @@ use super::answer::invalid_params;
 use super::dispatch::Client;
 use super::post::{Request, WORD_BYTES};
 use super::response::Mailbox;
-use super::sessions::Session;
+use super::session::Session;
 use crate::Trace;
 use crate::connection::{Audience, Call, Party, Question};
 use crate::json::{self, Object};

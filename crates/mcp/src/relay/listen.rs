@@ -15,7 +15,7 @@ use super::dispatch::{Client, Stop};
 use super::line::Level;
 use super::post::Request;
 use super::response::Mailbox;
-use super::sessions::Session;
+use super::session::Session;
 use super::{Caller, Endpoint, Serves, Shared, Upstream, Visit};
 use crate::connection::{Topic, Watcher};
 use crate::json::{Builder, Object};
@@ -35,6 +35,11 @@ pub struct Ear {
 }
 
 impl Ear {
+    /// Lets go of a stream that has ended.
+    pub fn detach(&self) {
+        *self.mailbox.lock() = Weak::new();
+    }
+
     fn stamp(&self, message: Builder, meta: &Object) -> Builder {
         if self.subscription.is_none() && meta.iter().all(|(name, _)| name == meta::SUBSCRIPTION) {
             return message;
@@ -199,7 +204,7 @@ impl Visit {
     }
 
     pub(super) async fn stream(&self, session: &Session) -> Answer {
-        let (client, ear) = (&session.client.within(&self.envelope), &session.ear);
+        let (client, ear) = (&session.client(&self.envelope), &session.ear);
         // A session has one stream, so the limit on sessions is the limit on these.
         let listener = Listener::join(self, usize::MAX);
         let streaming = async {
@@ -232,7 +237,7 @@ impl Visit {
         let watch = match earlier {
             Some(watch) => watch,
             None => {
-                let client = session.client.within(&self.envelope);
+                let client = session.client(&self.envelope);
                 self.relay.watch(upstream, &client, &topic, &session.ear).await?
             }
         };

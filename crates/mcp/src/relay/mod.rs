@@ -19,6 +19,7 @@ mod modern;
 mod post;
 mod report;
 mod response;
+mod session;
 mod sessions;
 mod toolset;
 

@@ -82,6 +82,20 @@ async fn a_caller_that_opens_many_sessions_pushes_out_only_its_own() {
 }
 
 #[tokio::test]
+async fn a_full_table_frees_several_places_from_whoever_has_the_most() {
+    let site = limited(Limits { sessions: 64, ..Limits::default() }).await;
+    let ann = site.client(Era::Legacy, "ann").await;
+    let mut bens = Vec::new();
+    for _ in 0..63 {
+        bens.push(site.client(Era::Legacy, "ben").await);
+    }
+    let _stream = bens[0].listen(&[]).await;
+    site.client(Era::Legacy, "cat").await;
+    let oldest = [&ann].into_iter().chain(&bens[..4]);
+    assert_eq!(futures::future::join_all(oldest.map(status)).await, [200, 200, 404, 404, 200]);
+}
+
+#[tokio::test]
 async fn an_idle_session_expires_and_one_with_a_stream_does_not() {
     let site = limited(Limits { session_idle: Duration::from_secs(3), ..Limits::default() }).await;
     let listening = site.client(Era::Legacy, "ann").await;
