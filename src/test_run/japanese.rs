@@ -1,6 +1,6 @@
 //! What the backend's English sentences on a failure say, in Japanese, going by its code.
 
-use toolyard_api::{Failure, FailureCode, Stage};
+use toolyard_api::{Failure, FailureCode, Stage, runtime_download};
 
 use super::diagnosis::explain;
 
@@ -31,7 +31,7 @@ pub fn detail(failure: &Failure) -> Option<String> {
     let subject = failure.subject.as_deref();
     let is_model = failure.stage == Stage::Model;
     match failure.code {
-        CommandNotFound => Some(source_of(subject?).map_or_else(String::new, install_from)),
+        CommandNotFound => Some(runtime_download(subject?).map_or_else(String::new, install_from)),
         Tls => Some(format!("{} との TLS ハンドシェイクに失敗しました。", subject?)),
         Network if !is_model => Some(format!("{} への接続に失敗しました。", subject?)),
         // It names where the server points to.
@@ -45,17 +45,8 @@ pub fn detail(failure: &Failure) -> Option<String> {
     }
 }
 
-fn source_of(command: &str) -> Option<&'static str> {
-    match command {
-        "python" | "python3" => Some("https://www.python.org/"),
-        "node" | "npm" | "npx" => Some("https://nodejs.org/"),
-        "uv" | "uvx" => Some("https://docs.astral.sh/uv/"),
-        _ => None,
-    }
-}
-
-fn install_from(address: &str) -> String {
-    format!("{address} からインストールできます。")
+fn install_from((runtime, address): (&str, &str)) -> String {
+    format!("{runtime} は {address} からインストールできます。")
 }
 
 #[cfg(test)]

@@ -175,3 +175,13 @@ impl std::fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+/// What to install to get a program that Toolyard relies on, and from where.
+pub fn runtime_download(command: &str) -> Option<(&'static str, &'static str)> {
+    match command {
+        "python" | "python3" => Some(("Python 3.9+", "https://www.python.org/")),
+        "node" | "npm" | "npx" => Some(("Node.js 20+", "https://nodejs.org/")),
+        "uv" | "uvx" => Some(("uv", "https://docs.astral.sh/uv/")),
+        _ => None,
+    }
+}

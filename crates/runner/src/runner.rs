@@ -169,7 +169,7 @@ fn command_not_found(command: &str) -> Failure {
     };
     let hint = runtimes::advice(command).or(command
         .contains(' ')
-        .then_some("Put only the program here, and the rest in Arguments."));
+        .then(|| "Put only the program here, and the rest in Arguments.".to_owned()));
     let message = format!("The command {command} {cause}. {}", hint.unwrap_or_default());
     Failure::new(Stage::Start, FailureCode::CommandNotFound, message.trim_end()).about(command)
 }

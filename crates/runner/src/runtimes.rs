@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
-use toolyard_api::{Failure, FailureCode, Language, Stage};
+use toolyard_api::{Failure, FailureCode, Language, Stage, runtime_download};
 
 use crate::environment::Variables;
 
@@ -139,13 +139,8 @@ fn is_shim(program: &Path) -> bool {
 }
 
 /// How to get the program, if it is one that Toolyard relies on.
-pub fn advice(command: &str) -> Option<&'static str> {
-    match command {
-        "python" | "python3" => Some("Install Python 3.9 or later: https://www.python.org/"),
-        "node" | "npm" | "npx" => Some("Install Node.js 20 or later: https://nodejs.org/"),
-        "uv" | "uvx" => Some("Install uv: https://docs.astral.sh/uv/"),
-        _ => None,
-    }
+pub fn advice(command: &str) -> Option<String> {
+    runtime_download(command).map(|(runtime, address)| format!("Install {runtime}: {address}"))
 }
 
 pub fn not_installed(command: &str) -> Failure {

@@ -55,8 +55,8 @@ async fn a_runtime_that_is_missing_or_broken_is_named() {
     fs::set_permissions(bin.join("npm"), fs::Permissions::from_mode(0o755)).unwrap();
     let setup = setup.with_variable("PATH", bin.to_str().unwrap());
     let report = doctor(&setup, &[]).await.fails_with("3 faults");
-    assert_line(&report, "FAULT", "Install Python 3.9 or later");
-    assert_line(&report, "FAULT", "Install Node.js 20 or later");
+    assert_line(&report, "FAULT", "Install Python 3.9+");
+    assert_line(&report, "FAULT", "Install Node.js 20+");
     assert_line(&report, "FAULT", "npm is installed, but fails");
     assert_line(&report, "its own words", "");
     assert_line(&report, "warning", "Install uv");
