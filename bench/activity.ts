@@ -20,28 +20,7 @@ const SPANS: Filter[] = [{}, { period: "hour" }, { period: "week" }, { cursor: `
 export async function activity(scope: Scope, report: Report): Promise<void> {
   const toolyard = await scope.toolyard();
   recordCalls(toolyard.dataDir, CALLS);
-
-  const all = combinations(Object.keys(COMMON));
-  const groups: Record<string, [Filter, number][]> = {
-    "common values": all.flatMap((keys) =>
-      SPANS.map((more): [Filter, number] => [{ ...pick(COMMON, keys), ...more }, PAGE]),
-    ),
-    "rare values": all.map((keys) => [pick(RARE, keys), 1]),
-    "values that never meet": all
-      .filter((keys) => keys.length > 1)
-      .flatMap(([first = "", ...rest]) =>
-        [OTHER, RARE].map((odd): [Filter, number] => [
-          { ...pick(odd, [first]), ...pick(COMMON, rest) },
-          0,
-        ]),
-      ),
-  };
-  for (const [name, filters] of Object.entries(groups)) {
-    const times = [];
-    for (const [filter, count] of filters) times.push(await timeFilter(toolyard, filter, count));
-    const measure = `1,000,000 calls, slowest of ${times.length} filters by ${name}, REST`;
-    report({ measure, value: Math.max(...times), unit: "ms", target: { atMost: 500 } });
-  }
+  await reportFilters(toolyard, report, "1,000,000 calls");
 
   const browser = await scope.browser();
   const page = await newPage(browser, await signIn(browser, toolyard));
@@ -73,6 +52,37 @@ export async function activity(scope: Scope, report: Report): Promise<void> {
     Object.assign(waits, { [`${key} found`]: found, [`${key} lost`]: lost });
   }
   reportWaits(report, "1,000,000 calls, slowest filter on the page", waits);
+}
+
+export async function activityOnPostgres(scope: Scope, report: Report): Promise<void> {
+  const toolyard = await scope.toolyard();
+  recordCalls(toolyard.dataDir, CALLS);
+  await scope.moveToPostgres(toolyard);
+  await reportFilters(toolyard, report, "PostgreSQL, 1,000,000 calls");
+}
+
+async function reportFilters(toolyard: Toolyard, report: Report, title: string): Promise<void> {
+  const all = combinations(Object.keys(COMMON));
+  const groups: Record<string, [Filter, number][]> = {
+    "common values": all.flatMap((keys) =>
+      SPANS.map((more): [Filter, number] => [{ ...pick(COMMON, keys), ...more }, PAGE]),
+    ),
+    "rare values": all.map((keys) => [pick(RARE, keys), 1]),
+    "values that never meet": all
+      .filter((keys) => keys.length > 1)
+      .flatMap(([first = "", ...rest]) =>
+        [OTHER, RARE].map((odd): [Filter, number] => [
+          { ...pick(odd, [first]), ...pick(COMMON, rest) },
+          0,
+        ]),
+      ),
+  };
+  for (const [name, filters] of Object.entries(groups)) {
+    const times = [];
+    for (const [filter, count] of filters) times.push(await timeFilter(toolyard, filter, count));
+    const measure = `${title}, slowest of ${times.length} filters by ${name}, REST`;
+    report({ measure, value: Math.max(...times), unit: "ms", target: { atMost: 500 } });
+  }
 }
 
 async function timeFilter(toolyard: Toolyard, filter: Filter, count: number): Promise<number> {

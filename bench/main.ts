@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { cpus, loadavg } from "node:os";
-import { activity } from "./activity.ts";
+import { activity, activityOnPostgres } from "./activity.ts";
 import { importing } from "./import.ts";
 import { lint } from "./lint.ts";
 import { list } from "./list.ts";
@@ -11,7 +11,7 @@ import { react } from "./react.ts";
 import { relay } from "./relay.ts";
 import { type Figure, type Report, rounded, row, table } from "./report.ts";
 import { result } from "./result.ts";
-import { scale } from "./scale/index.ts";
+import { scale, scaleOnPostgres } from "./scale/index.ts";
 import { Scope } from "./scope.ts";
 import { script } from "./script.ts";
 import { soak } from "./soak.ts";
@@ -33,6 +33,10 @@ const BENCHMARKS: Record<string, Benchmark> = {
   result,
   activity,
   scale,
+  async postgres(scope, report) {
+    await Scope.run((scope) => scaleOnPostgres(scope, report));
+    await activityOnPostgres(scope, report);
+  },
   async soak(scope, report) {
     await Scope.run((scope) => soak(scope, report));
     await wander(scope, report);

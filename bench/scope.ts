@@ -10,6 +10,7 @@ import { promisify } from "node:util";
 import { type Browser, chromium } from "@playwright/test";
 import { Upstreams } from "../e2e/fixtures/upstreams.ts";
 import { Child } from "../e2e/support/child.ts";
+import { Postgres } from "../e2e/support/postgres.ts";
 import { programs } from "../e2e/support/programs.ts";
 import { type Settings, Toolyard } from "../e2e/support/toolyard.ts";
 import config from "../playwright.config.ts";
@@ -51,6 +52,18 @@ export class Scope {
     if (servers > 0) await seed(toolyard.dataDir, servers);
     await toolyard.start("direct", settings);
     return toolyard;
+  }
+
+  /** Restores a backup of its database into a new PostgreSQL, and restarts it on that. */
+  async moveToPostgres(toolyard: Toolyard): Promise<void> {
+    toolyard.postgres = await Postgres.start();
+    const file = path.join(this.folder(), "backup.jsonl");
+    const settings = { TOOLYARD_DATABASE_URL: toolyard.postgres.url };
+    const env = { TOOLYARD_DATA_DIR: toolyard.dataDir };
+    await toolyard.stopReplica("a");
+    await execute(programs.toolyard, ["backup", file], { env });
+    await execute(programs.toolyard, ["restore", file], { env: { ...env, ...settings } });
+    await toolyard.restart({ settings });
   }
 
   /** The browser tests' Chromium, which reaches nothing but 127.0.0.1. */

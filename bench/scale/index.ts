@@ -32,24 +32,38 @@ type Job = [measure: string, growth: Growth, time: () => Promise<number>];
 export async function scale(scope: Scope, report: Report): Promise<void> {
   const [usual, large] = [await site(scope, USUAL), await site(scope, 10 * USUAL)];
   for (const jobsOf of [calls, pages, commands]) {
-    const [small, big] = [await jobsOf(scope, usual), await jobsOf(scope, large)];
-    const [smallTimes, bigTimes]: [number[][], number[][]] = [[], []];
-    for (let round = 0; round <= ROUNDS; round++) {
-      smallTimes.push(await inTurn(small));
-      bigTimes.push(await inTurn(big));
-    }
-    for (const [index, [measure, growth]] of big.entries()) {
-      const of = (rounds: number[][]) => median(rounds.slice(1).map((times) => times[index] ?? 0));
-      const beside = { name: "a tenth of the records", value: of(smallTimes) };
-      report({
-        measure,
-        value: of(bigTimes),
-        unit: "ms",
-        beside,
-        target: { atMost: RATIOS[growth] },
-      });
+    const jobs = await jobsOf(scope, large);
+    const [small, big] = await sideBySide(await jobsOf(scope, usual), jobs);
+    for (const [index, [measure, growth]] of jobs.entries()) {
+      const beside = { name: "a tenth of the records", value: small(index) };
+      const target = { atMost: RATIOS[growth] };
+      report({ measure, value: big(index), unit: "ms", beside, target });
     }
   }
+}
+
+/** The same calls on the large site, on PostgreSQL beside SQLite. */
+export async function scaleOnPostgres(scope: Scope, report: Report): Promise<void> {
+  const [stays, moves] = [await site(scope, 10 * USUAL), await site(scope, 10 * USUAL)];
+  await scope.moveToPostgres(moves.toolyard);
+  const jobs = await calls(scope, moves);
+  const [sqlite, postgres] = await sideBySide(await calls(scope, stays), jobs);
+  for (const [index, [call]] of jobs.entries()) {
+    const beside = { name: "SQLite", value: sqlite(index) };
+    report({ measure: `PostgreSQL, ${call}`, value: postgres(index), unit: "ms", beside });
+  }
+}
+
+/** Gives each side's median time for a job, by the job's index. */
+async function sideBySide(left: Job[], right: Job[]) {
+  const [leftTimes, rightTimes]: [number[][], number[][]] = [[], []];
+  for (let round = 0; round <= ROUNDS; round++) {
+    leftTimes.push(await inTurn(left));
+    rightTimes.push(await inTurn(right));
+  }
+  const of = (rounds: number[][]) => (index: number) =>
+    median(rounds.slice(1).map((times) => times[index] ?? 0));
+  return [of(leftTimes), of(rightTimes)] as const;
 }
 
 async function inTurn(jobs: Job[]): Promise<number[]> {

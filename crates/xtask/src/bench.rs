@@ -33,6 +33,8 @@ pub enum Benchmark {
     Activity,
     /// Each call, page and command on ten times the records
     Scale,
+    /// The calls of `scale` and the filters of `activity` on PostgreSQL
+    Postgres,
     /// Ten minutes of calls, edits and kills, then 500 page changes; runs only when named
     Soak,
 }
@@ -58,11 +60,12 @@ impl Benchmark {
     }
 }
 
-pub fn run(tools: &Tools, chosen: &[Benchmark]) -> Result<()> {
+pub fn run(tools: Tools, chosen: &[Benchmark]) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the benchmarks need Linux, for /proc and namespaces");
     let all = Benchmark::value_variants().iter().copied();
     let usual: Vec<_> = all.filter(|benchmark| *benchmark != Benchmark::Soak).collect();
     let chosen = if chosen.is_empty() { &usual } else { chosen };
+    let tools = &if chosen.contains(&Benchmark::Postgres) { tools.with_postgres()? } else { tools };
     let mut benchmarks = tools.typescript("bench/main.ts");
     benchmarks.env("TOOLYARD_BIN", tools.project.binary(Profile::Release));
     for benchmark in chosen {

@@ -120,7 +120,7 @@ fn perform(task: Task) -> Result<()> {
             build_backend(&tools, Profile::Dev)?;
             contract(&tools)
         }
-        Task::Bench { names } => bench::run(&set_up()?, &names),
+        Task::Bench { names } => bench::run(set_up()?, &names),
         Task::Test => Steps::report(test),
     }
 }

@@ -1,4 +1,4 @@
-//! Provides PostgreSQL, which only the tests use.
+//! Provides PostgreSQL, which only the tests and benchmarks use.
 
 use anyhow::Result;
 
