@@ -36,6 +36,19 @@ test("the list works before the rest has arrived, and a page waits for it", asyn
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(/Weather/);
 });
 
+test("a dialog that had to wait gives the focus back to its button", async ({ page }) => {
+  const { promise: released, resolve: release } = Promise.withResolvers<void>();
+  await page.route(SECOND, (route) => released.then(() => route.continue()));
+  await page.goto("servers");
+  const opener = page.getByRole("button", { name: "Import config" });
+  await opener.press("Enter");
+  await expect(page.getByRole("dialog").getByRole("status")).toHaveText(/Loading/);
+  release();
+  await expect(page.getByRole("dialog").getByRole("textbox")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(opener).toBeFocused();
+});
+
 test("a page whose code did not arrive says so, and Retry brings it", async ({ page, guard }) => {
   guard.allowOutage();
   guard.expectError(/Failed to fetch/);

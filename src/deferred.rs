@@ -81,13 +81,20 @@ fn when_arrived(stand_in: StandIn, show: Box<dyn Fn(Views) -> AnyView + Send>) -
         return untrack(|| show(views));
     }
     let load = Load::new(fetch);
+    let opener = document().active_element().filter(|_| matches!(stand_in, StandIn::Dialog(..)));
+    let opener = StoredValue::new_local(opener);
+    let arrived = move |views| {
+        // The stand-in has just gone, and the dialog must find the focus where that found it.
+        opener.get_value().inspect(page::focus);
+        untrack(|| show(views))
+    };
     let waiting = move || stand_in.clone().around(ui::with_state(load.state, Box::new(|| None)));
     let waiting = move || {
         page::keep_focus();
         load.value.read().is_none().then(|| untrack(&waiting))
     };
     // Two places, so that a dialog opens anew and does not inherit its stand-in's element.
-    (waiting, move || load.value.get().map(|views| untrack(|| show(views)))).into_any()
+    (waiting, move || load.value.get().map(&arrived)).into_any()
 }
 
 impl StandIn {
